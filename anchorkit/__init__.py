@@ -1,0 +1,25 @@
+"""Train a translator from a dictionary and two unrelated texts."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `import anchorkit` doesn't wait for torch.
+_HOMES = {
+    "GreedyDecoder": "decoding.greedy",
+    "InputError": "errors",
+    "ModelConfig": "model.config",
+    "Transformer": "model.transformer",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'anchorkit' has no attribute {name!r}")
+    return getattr(import_module(f"anchorkit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Dictionary files, and the choice of one anchor for each word."""

@@ -1,0 +1,82 @@
+"""The shape of a Transformer, and the named presets."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from anchorkit import symbols
+from anchorkit.errors import InputError
+
+HEAD_SIZES = (16, 32, 64, 128)
+_ALL_SHARED = {"private_layers": False, "language_embedding": True}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "tiny": {"width": 128, "heads": 4, "feed_forward": 512, "layers": 2, **_ALL_SHARED},
+    "small": {"width": 256, "heads": 4, "feed_forward": 1024, "layers": 2, **_ALL_SHARED},
+    "base": {"width": 512, "heads": 8, "feed_forward": 2048, "layers": 4},
+    "big": {
+        "width": 1024,
+        "heads": 8,
+        "feed_forward": 4096,
+        "layers": 6,
+        "activation": "gelu",
+        "length_ratio": 1.3,
+        "length_margin": 5,
+        **_ALL_SHARED,
+    },
+}
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    vocab_size: int
+    width: int
+    heads: int
+    feed_forward: int
+    layers: int  # In the encoder, and again in the decoder.
+    activation: str = "relu"
+    languages: int = 2
+    # Each language has its own first encoder layer and last decoder layer.
+    private_layers: bool = True
+    language_embedding: bool = False
+    dropout: float = 0.1
+    # By default, L source tokens yield at most length_ratio * L + length_margin.
+    length_ratio: float = 1.5
+    length_margin: int = 10
+
+    pad_id: ClassVar[int] = symbols.PAD
+    max_length: ClassVar[int] = 1023  # Tokens in one source or one output.
+
+    def __post_init__(self) -> None:
+        rules = {
+            f"vocab_size must be above {symbols.FIRST_PIECE}": (
+                self.vocab_size > symbols.FIRST_PIECE
+            ),
+            f"width / heads must be one of {HEAD_SIZES}": (
+                self.heads > 0 and self.width / self.heads in HEAD_SIZES
+            ),
+            "width and feed_forward must be positive multiples of 32": (
+                self.feed_forward > 0 and self.width % 32 == self.feed_forward % 32 == 0
+            ),
+            "layers must be at least 1": self.layers > 0,
+            "activation must be 'relu' or 'gelu'": self.activation in ("relu", "gelu"),
+            f"languages must be 1 to {symbols.MAX_LANGUAGES}": (
+                1 <= self.languages <= symbols.MAX_LANGUAGES
+            ),
+            "dropout must be at least 0 and below 1": 0 <= self.dropout < 1,
+            "length_ratio and length_margin can't be negative": (
+                self.length_ratio >= 0 and self.length_margin >= 0
+            ),
+        }
+        for rule, holds in rules.items():
+            if not holds:
+                raise InputError(f"{rule}, in {self}")
+
+    @property
+    def head_size(self) -> int:
+        return self.width // self.heads
+
+    @classmethod
+    def preset(cls, name: str, vocab_size: int, **changes: Any) -> "ModelConfig":
+        if name not in PRESETS:
+            raise InputError(f"There is no preset {name!r}. Choose from {', '.join(PRESETS)}.")
+        return cls(vocab_size=vocab_size, **{**PRESETS[name], **changes})

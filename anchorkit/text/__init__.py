@@ -1,0 +1,1 @@
+"""Lines, words, case, subwords and stored corpora."""

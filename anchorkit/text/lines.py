@@ -1,0 +1,54 @@
+"""Reads UTF-8 lines, from plain or compressed files and from streams."""
+
+import fileinput
+import os
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from anchorkit.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+MAX_LINE_BYTES = 1 << 20
+
+
+@contextmanager
+def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
+    """Open a plain, .gz or .bz2 file. A failure to open or read it is an InputError."""
+    try:
+        with fileinput.hook_compressed(os.fspath(path), "rb") as stream:
+            yield stream
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(
+            f"{path}: can't read it ({reason}). Check the path and the file."
+        ) from None
+
+
+def read_lines(path: PathLike) -> Iterator[str]:
+    with open_bytes(path) as stream:
+        yield from stream_lines(stream, str(path))
+
+
+def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
+    """Yield each line in NFC, without its ending. Only a newline ends a line."""
+    for number, raw in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), 1):
+        if len(raw) > MAX_LINE_BYTES:
+            raise InputError(
+                f"{name}:{number}: the line is longer than {MAX_LINE_BYTES:,} bytes. "
+                "Put each sentence or paragraph on a line of its own."
+            )
+        try:
+            line = raw.decode()
+        except UnicodeDecodeError:
+            line = "\0"
+        if "\0" in line:  # UTF-16 without a byte order mark decodes, but is full of these.
+            raise InputError(
+                f"{name}:{number}: this isn't UTF-8 text. Save it as UTF-8, "
+                "either plain or compressed as .gz or .bz2."
+            )
+        line = line.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
+        yield unicodedata.normalize("NFC", line)

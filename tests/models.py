@@ -1,0 +1,38 @@
+"""Small random models and batches, and the check that holds a decoder to the model."""
+
+import torch
+
+from anchorkit import ModelConfig, Transformer
+from anchorkit.symbols import END, FIRST_PIECE, PAD
+
+
+def random_model(seed=0, **changes):
+    """A model in which every parameter matters, and whose sentences end at varied lengths."""
+    torch.manual_seed(seed)
+    shape = {"vocab_size": 301, "width": 64, "heads": 2, "feed_forward": 96, "layers": 2}
+    model = Transformer(ModelConfig(**{**shape, **changes})).eval()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            parameter += 0.1 * torch.randn_like(parameter)
+        model.embedding *= 0.3  # Or tied weights would repeat one token for ever.
+        model.output_bias[:, END] += 0.8
+    return model
+
+
+def random_batch(model, lengths, seed=0):
+    generator = torch.Generator().manual_seed(seed)
+    shape = (len(lengths), max(lengths))
+    tokens = torch.randint(FIRST_PIECE, model.config.vocab_size, shape, generator=generator)
+    return tokens.masked_fill(torch.arange(shape[1]) >= torch.tensor(lengths)[:, None], PAD)
+
+
+@torch.no_grad()
+def assert_greedy(model, source, output, limits, languages=(0, 1), min_length=0, tolerance=1e-4):
+    """Each token, and each end before the limit, scores within `tolerance` of the best."""
+    logits = model(source.to(model.device), output.to(model.device), *languages).float().cpu()
+    logits[:, :, :END] = logits[:, :min_length, END] = -torch.inf
+    for row, limit, scores in zip(output.tolist(), limits, logits, strict=True):
+        tokens = [token for token in row if token != PAD]
+        assert row[: len(tokens)] == tokens and END not in tokens and len(tokens) <= limit
+        for position, token in enumerate([*tokens, END][:limit]):
+            assert scores[position].max() - scores[position, token] <= tolerance
