@@ -1,0 +1,113 @@
+"""Reads lines of cells: separated by spaces (as MUSE's are), tabs, semicolons, commas or bars."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from anchorkit.dictionary.formats.header import header_columns
+from anchorkit.dictionary.formats.records import Records, Request
+from anchorkit.dictionary.formats.table import SAMPLE_ROWS, Row, read_table
+from anchorkit.text.lines import read_lines
+
+SEPARATORS = "\t;,|"
+_QUOTED = re.compile(r'"[^"]*"')
+
+
+def read(request: Request) -> Records:
+    rest = read_lines(request.path)
+    sample = list(islice(rest, SAMPLE_ROWS))
+    separator = _separator(request, sample)
+    lines = chain(sample, rest)
+    if separator == " ":
+        return read_table(request, _spaced_rows(request, lines, _title_lines(request, sample)))
+    return read_table(request, _separated_rows(request, lines, separator))
+
+
+def _separator(request: Request, sample: list[str]) -> str:
+    """The mark that splits the most lines. One followed by a space is likelier punctuation."""
+    votes: Counter[str] = Counter()
+    for line in sample:
+        if line.startswith("# "):
+            continue
+        line = _QUOTED.sub("_", line).strip()
+        marks = ["\t"] if "\t" in line else [mark for mark in SEPARATORS if mark in line]
+        for mark in marks:
+            votes[mark] += 3 if mark == "\t" or line.count(mark) > line.count(mark + " ") else 2
+        if not marks and " " in line:
+            votes[" "] += 2 if len(line.split()) == 2 else 1
+    if re.search(r"\.[ct]sv\b", request.path.lower()) and set(votes) != {" "}:
+        del votes[" "]
+    best = [mark for mark in SEPARATORS + " " if votes[mark] == max(votes.values(), default=0)]
+    if votes and best[:2] == [";", ","]:
+        line = next(i for i, text in enumerate(sample, 1) if ";" in text and "," in text)
+        raise request.error(
+            line,
+            "either commas or semicolons could separate the columns. Add a header such as "
+            f'"{request.source};{request.target}", or use tabs.',
+        )
+    return best[0]
+
+
+def _title_lines(request: Request, sample: list[str]) -> int:
+    """How many lines stand above a header, or above the only blank line near the top."""
+    for position, line in enumerate(sample[:5]):
+        if len(cells := line.split()) == 2 and header_columns(request, position + 1, cells):
+            return position
+    blank = [not line.strip() for line in sample[:6]]
+    if True in blank[1:3] and not all(blank[1::2]):
+        above = blank.index(True, 1)
+        if any(len(line.split()) > 2 for line in sample[:above]) and not all(blank[above:]):
+            return above
+    return 0
+
+
+def _spaced_rows(request: Request, lines: Iterator[str], title_lines: int) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        cells = line.split()
+        if number <= title_lines or line.startswith("# "):
+            cells = [line.strip()]
+        elif len(cells) > 2:
+            cells = [cell.strip() for cell in line.strip().split("\t")]
+            if len(cells) != 2:
+                raise request.error(
+                    number,
+                    "this line has more than two words, so it isn't clear where the translation "
+                    "starts. Put a tab before the translation, or start a comment with '# '.",
+                )
+        yield number, cells
+
+
+def _separated_rows(request: Request, lines: Iterator[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(
+        (line.rstrip(" \r") + "\n" for line in lines),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+    )
+    number, below_titles = 1, False
+    try:
+        for row in reader:
+            if reader.line_num > number and any("\n" in c and separator in c for c in row):
+                raise csv.Error("a quote runs over several rows")
+            cells = [cell.strip() for cell in row]
+            if len(cells) == 1 and below_titles and _looks_like_a_pair(cells[0]):
+                raise request.error(
+                    number,
+                    f"other lines have {separator!r} before the translation, and this one has "
+                    "none. Add it there, or at the end if the line has no translation.",
+                )
+            below_titles = below_titles or len(cells) > 1
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise request.error(
+            number,
+            f"can't split this row into cells ({error}). Check that it ends with a newline and "
+            'that its quotes are closed, and write a quote inside quotes as "".',
+        ) from None
+
+
+def _looks_like_a_pair(text: str) -> bool:
+    return not text.startswith("#") and len(re.split(rf"[\s{SEPARATORS}]+", text)) == 2

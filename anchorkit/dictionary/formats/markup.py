@@ -1,0 +1,62 @@
+"""Streams the elements of an XML dictionary, in bounded memory and with line numbers."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from anchorkit.dictionary.formats.records import Request
+from anchorkit.text.lines import open_bytes
+
+Element = Any  # An lxml element.
+
+
+def elements(request: Request, *names: str) -> Iterator[Element]:
+    """Yield each whole element with one of these names, unless it lies inside another."""
+    from lxml import etree
+
+    tags = ["{*}" + name for name in names]
+    with open_bytes(request.path) as stream:
+        events = etree.iterparse(
+            stream, tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True
+        )
+        try:
+            for count, (_, element) in enumerate(events):
+                if count == 0:
+                    _refuse_entities(request, element)
+                if next(element.iterancestors(*tags), None) is None:
+                    yield element
+                    element.clear()
+                    while element.getprevious() is not None:
+                        del element.getparent()[0]
+        except etree.XMLSyntaxError as error:
+            raise request.error(
+                error.lineno or 1,
+                f"this isn't valid XML ({error.msg}). Mend it or export it again.",
+            ) from None
+
+
+def _refuse_entities(request: Request, element: Element) -> None:
+    """Entities can expand without bound or read other files, and left alone they lose text."""
+    declarations = element.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise request.error(
+            1,
+            "this XML declares entities, which aren't safe to expand. If you trust the file, "
+            "expand them first with `xmllint --noent --dropdtd`.",
+        )
+
+
+def name_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def text_of(element: Element, without: tuple[str, ...] = ()) -> str:
+    """An element's text on one line, leaving out the descendants with the given names."""
+
+    def pieces(node: Element) -> Iterator[str]:
+        yield node.text or ""
+        for child in node:
+            if name_of(child) not in without:
+                yield from pieces(child)
+            yield child.tail or ""
+
+    return " ".join("".join(pieces(element)).split())

@@ -1,0 +1,37 @@
+"""Tells that fr, fra, fr-CA, French and français are one language, from Unicode's CLDR."""
+
+import re
+from functools import cache
+
+
+@cache
+def standard_code(tag: str) -> str:
+    """The shortest code for a tag's language, without script or region."""
+    from babel.core import get_global
+
+    code = re.split("[-_]", tag.lower())[0]
+    return str(get_global("language_aliases").get(code, code)).split("_")[0]
+
+
+def same_language(first: str, second: str) -> bool:
+    return first == second or standard_code(first) == standard_code(second)
+
+
+@cache
+def language_names(written_in: str) -> dict[str, str]:
+    """Map the case-folded names that one language has for others to their standard codes."""
+    from babel import Locale, localedata
+
+    code = standard_code(written_in)
+    names = Locale(code).languages if localedata.exists(code) else {}
+    return {name.casefold(): standard_code(tag) for tag, name in names.items()}
+
+
+def is_name_of(language: str, text: str, *written_in: str) -> bool:
+    """Whether `text` is the language's code, or its name in English or one of `written_in`."""
+    if re.fullmatch(r"[a-zA-Z]{2,3}([-_](\w{2}|\w{4}))*", text) and same_language(text, language):
+        return True
+    code = standard_code(language)
+    return any(
+        language_names(tongue).get(text.casefold()) == code for tongue in ("en", *written_in)
+    )
