@@ -41,9 +41,8 @@ def _separator(request: Request, sample: list[str]) -> str:
         del votes[" "]
     best = [mark for mark in SEPARATORS + " " if votes[mark] == max(votes.values(), default=0)]
     if votes and best[:2] == [";", ","]:
-        line = next(i for i, text in enumerate(sample, 1) if ";" in text and "," in text)
         raise request.error(
-            line,
+            next(number for number, line in enumerate(sample, 1) if ";" in line),
             "either commas or semicolons could separate the columns. Add a header such as "
             f'"{request.source};{request.target}", or use tabs.',
         )
