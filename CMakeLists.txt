@@ -18,3 +18,13 @@ target_compile_options(_cpu PRIVATE -Wall -Wextra)
 if(OpenMP_CXX_FOUND)
   target_link_libraries(_cpu PRIVATE OpenMP::OpenMP_CXX)
 endif()
+target_sources(_cpu PRIVATE csrc/bindings/anchor.cpp csrc/cpu/anchor.cpp)
+
+if(ANCHORKIT_NVCC)
+  set(CMAKE_CUDA_COMPILER ${ANCHORKIT_NVCC})
+  set(CMAKE_CUDA_ARCHITECTURES 80-real 90)  # sm_90's PTX serves later cards.
+  set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)  # So that the module imports without a driver.
+  enable_language(CUDA)
+  pybind11_add_module(_cuda csrc/bindings/cuda.cpp csrc/cuda/anchor.cu)
+endif()

@@ -7,10 +7,15 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `import anchorkit` doesn't wait for torch.
 _HOMES = {
+    "Anchorer": "kernels.anchor",
+    "Corpus": "text.corpus",
+    "DeviceCorpus": "kernels.anchor",
     "GreedyDecoder": "decoding.greedy",
     "InputError": "errors",
     "ModelConfig": "model.config",
+    "Noise": "kernels.noise",
     "Transformer": "model.transformer",
+    "Vocabulary": "text.vocabulary",
 }
 __all__ = list(_HOMES)
 

@@ -1,4 +1,6 @@
-"""The check that stands between a caller's token tensor and native code."""
+"""Makes token tensors, and checks a caller's before native code sees them."""
+
+from itertools import chain
 
 import numpy as np
 import torch
@@ -21,3 +23,12 @@ def checked_lengths(tokens: Tensor, vocab_size: int) -> np.ndarray:
             f"Padding (id {PAD}) must come after a row's tokens, not before or among them."
         )
     return real.sum(1, dtype=np.int64)
+
+
+def padded(rows: list[list[int]], width: int | None = None) -> Tensor:
+    """int64 [len(rows), width], by default as wide as the longest row."""
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    width = lengths.max(initial=0) if width is None else width
+    ids = np.full((len(rows), width), PAD, np.int64)
+    ids[np.arange(width) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
+    return torch.from_numpy(ids)

@@ -1,3 +1,10 @@
 #include <pybind11/pybind11.h>
 
-PYBIND11_MODULE(_cpu, module) { module.doc() = "anchorkit's CPU kernels"; }
+namespace anchorkit {
+void bind_anchor(pybind11::module_& module);
+}
+
+PYBIND11_MODULE(_cpu, module) {
+  module.doc() = "anchorkit's CPU kernels";
+  anchorkit::bind_anchor(module);
+}

@@ -1,0 +1,49 @@
+"""How much of a text a dictionary covers, and what it lacks."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.text.survey import Survey
+from anchorkit.text.words import phrase_key, split_words, word_key
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Counts of running words in the survey's sample. Punctuation and numbers aren't words."""
+
+    translated: int
+    identical: int  # Covered by an entry whose chosen translation is the word itself.
+    missing: Counter[str]
+
+    @classmethod
+    def of(cls, lexicon: Lexicon, text: Survey) -> "Coverage":
+        covered: Counter[tuple[str, int]] = Counter()
+        missing: Counter[str] = Counter()
+        for line in text.sample:
+            keys = [word_key(word) for word in split_words(line)]
+            for start, stop, key in list(lexicon.matches(keys)):
+                covered[key, sum(map(_is_word, keys[start:stop]))] += 1
+                keys[start:stop] = [""] * (stop - start)
+            missing.update(keys)
+        totals = [0, 0]
+        for (key, words), count in covered.items():
+            totals[phrase_key(split_words(lexicon.anchors[key][1])) == key] += words * count
+        lacking = {key.lstrip(): count for key, count in missing.items() if _is_word(key)}
+        return cls(totals[0], totals[1], Counter(lacking))
+
+    @property
+    def words(self) -> int:
+        return self.translated + self.identical + self.missing.total()
+
+    def __str__(self) -> str:
+        words = max(1, self.words)
+        lacks = ", ".join(word for word, _ in self.missing.most_common(12)) or "none"
+        return (
+            f"covers {(self.translated + self.identical) / words:.0%} of the words "
+            f"({self.identical / words:.0%} by identical pairs). Commonest missing: {lacks}"
+        )
+
+
+def _is_word(key: str) -> bool:
+    return key.lstrip()[:1].isalpha()

@@ -1,0 +1,110 @@
+"""One chosen translation for each entry of a dictionary, and where the entries occur in text."""
+
+import math
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import regex
+
+from anchorkit.dictionary.entries import Dictionary
+from anchorkit.text.survey import Survey
+from anchorkit.text.words import capitalise, fold, phrase_key, split_words, word_key
+
+_SPACED_LETTER = regex.compile(r"[\w--\p{Han}]", regex.VERSION1)
+_BEFORE_SENTENCE = regex.compile(r"(?r)(?:^|\p{STerm})\W*$")
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    # By phrase key: the entry as it is usually written, and its anchor likewise.
+    anchors: dict[str, tuple[str, str]]
+
+    @classmethod
+    def choose(
+        cls, dictionary: Dictionary, source: Survey | None = None, target: Survey | None = None
+    ) -> "Lexicon":
+        """Take the translation commonest in the target text, or else the first that differs."""
+        best: dict[str, tuple[tuple[float, bool], str, str]] = {}
+        for entry, translation in dictionary.pairs:
+            key, words = phrase_key(split_words(entry)), split_words(translation)
+            rank = (_frequency(words, target), phrase_key(words) != key)
+            if key and words and (key not in best or rank > best[key][0]):
+                best[key] = rank, entry, translation
+        return cls({k: (_usual(a, source), _usual(b, target)) for k, (_, a, b) in best.items()})
+
+    @cached_property
+    def prefixes(self) -> set[str]:
+        """The keys that more words could turn into an entry."""
+        return {
+            key[:cut]
+            for key in self.anchors
+            if key.rfind(" ") > 0 or max(key) >= "\u4000"
+            for cut in range(1, len(key))
+            if key[cut] == " " or key[cut] >= "\u4000"
+        }
+
+    def matches(self, keys: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+        """Start, stop and key of the longest entries among words, from left to right."""
+        start = 0
+        while start < len(keys):
+            found, key = None, ""
+            for stop in range(start + 1, len(keys) + 1):
+                key += keys[stop - 1]
+                if key in self.anchors:
+                    found = start, stop, key
+                if key not in self.prefixes:
+                    break
+            if found:
+                yield found
+            start = found[1] if found else start + 1
+
+    def anchor(self, line: str) -> str:
+        """Replace the words that have an entry. All else stays as it is, but for NFC."""
+        line = unicodedata.normalize("NFC", line)
+        words, starts, end = split_words(line), [], 0
+        for word in words:
+            starts.append(line.index(word, end))
+            end = starts[-1] + len(word)
+
+        parts, end = [], 0
+        for first, stop, key in self.matches([word_key(word) for word in words]):
+            begin = starts[first]
+            parts.append(line[end:begin])
+            end = starts[stop - 1] + len(words[stop - 1])
+            opens = bool(_BEFORE_SENTENCE.search(line, max(0, begin - 8), begin)) or not first
+            parts.append(_recase(line[begin:end], *self.anchors[key], opens))
+        return _join([*parts, line[end:]])
+
+
+def _frequency(words: list[str], text: Survey | None) -> float:
+    """Exact for a word. For a phrase, what independent words would give."""
+    return math.prod(text.counts[fold(word)] / text.words for word in words) if text else 0
+
+
+def _usual(phrase: str, text: Survey | None) -> str:
+    phrase = " ".join(phrase.split())
+    return " ".join(text.usual.get(fold(w), w) for w in phrase.split()) if text else phrase
+
+
+def _recase(written: str, entry: str, anchor: str, opens: bool) -> str:
+    """Carry over a capital, unless it is one that the source word always has."""
+    if len(written) > 1 and written.isupper() and not entry.isupper():
+        return anchor.upper()
+    if written[0].isupper() and (opens or not entry[0].isupper()):
+        return capitalise(anchor)
+    if written.islower() and not entry.islower():  # The dictionary's capitals are only its style.
+        return anchor.lower()
+    return anchor
+
+
+def _join(parts: list[str]) -> str:
+    """Add the spaces that anchors need in text that had none."""
+    joined: list[str] = []
+    for part in filter(None, parts):
+        edge = joined[-1][-1] + part[0] if joined else ""
+        if len(edge) == 2 and regex.fullmatch(r"\w\w", edge) and _SPACED_LETTER.search(edge):
+            joined.append(" ")
+        joined.append(part)
+    return "".join(joined)

@@ -1,0 +1,129 @@
+"""Anchor substitution, noise and padding in one op."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from anchorkit.dictionary.entries import Dictionary
+from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.errors import InputError
+from anchorkit.kernels.anchor_native import NativeAnchoring
+from anchorkit.kernels.noise import Noise, reference_noise
+from anchorkit.kernels.tokens import checked_lengths, padded
+from anchorkit.symbols import FIRST_PIECE, JOIN, LOWER, PAD, SPACE, TITLE
+from anchorkit.text.corpus import Corpus
+from anchorkit.text.vocabulary import Vocabulary
+from anchorkit.text.words import word_key
+
+
+@dataclass(frozen=True)
+class DeviceCorpus:
+    """A corpus where the kernel can read it. On the CPU it stays memory-mapped."""
+
+    tokens: Tensor
+    offsets: Tensor
+    longest: int
+
+    @classmethod
+    def of(cls, corpus: Corpus, device: torch.device | str = "cpu") -> "DeviceCorpus":
+        lengths = np.diff(corpus.offsets)
+        if corpus.offsets[0] or lengths.min() < 0 or corpus.offsets[-1] != len(corpus.tokens):
+            raise InputError("The corpus's offsets don't match its tokens. Store it again.")
+        tokens, offsets = (torch.from_numpy(x).to(device) for x in (corpus.tokens, corpus.offsets))
+        return cls(tokens, offsets, int(lengths.max()))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+
+class Anchorer:
+    """Replaces each word or phrase that has an entry by its translation, on the tokens' device.
+
+    Words are known by their characters, so any spelling in pieces matches. An anchor takes the case
+    marker of the first word that it replaces, and the spacing marker of the last.
+    """
+
+    def __init__(
+        self,
+        dictionary: Lexicon | Dictionary | Mapping[str, str],
+        vocabulary: Vocabulary,
+        backend: str = "native",
+    ) -> None:
+        if isinstance(dictionary, Mapping):
+            dictionary = Dictionary("", "", list(dictionary.items()))
+        self.lexicon = dictionary if isinstance(dictionary, Lexicon) else Lexicon.choose(dictionary)
+        self.vocabulary = vocabulary
+        self.replacements = {
+            key: [n for n in vocabulary.encode(anchor, opens=False) if not TITLE <= n <= LOWER]
+            for key, (_, anchor) in self.lexicon.anchors.items()
+        }
+        if backend not in ("native", "reference"):
+            raise InputError(f"There is no backend {backend!r}. Choose native or reference.")
+        self._native = (
+            NativeAnchoring(vocabulary, self.replacements, self.lexicon.prefixes)
+            if backend == "native"
+            else None
+        )
+
+    def __call__(self, tokens: Tensor, noise: Noise | None = None, seed: int = 0) -> Tensor:
+        """Anchor int64 [batch, time] into int64 [batch, longest result]."""
+        checked_lengths(tokens, len(self.vocabulary))
+        if self._native is None:
+            return self._reference(tokens.tolist(), noise, seed).to(tokens.device)
+        width = 2 * tokens.shape[1] + 1
+        while True:
+            output, lengths = self._native.from_rows(tokens.contiguous(), width, noise, seed)
+            longest = int(lengths.max()) if len(lengths) else 0
+            if longest <= width:
+                return output[:, :longest].contiguous()
+            width = longest
+
+    def batch(
+        self,
+        corpus: DeviceCorpus,
+        sentences: Tensor,
+        width: int,
+        noise: Noise | None = None,
+        seed: int = 0,
+    ) -> Tensor:
+        """Anchor stored sentences into [len(sentences), width], without waiting for the device.
+
+        Anchored text is cut at `width`, before noise. Numbers outside the corpus give empty rows.
+        """
+        if self._native is not None:
+            stored = corpus.tokens, corpus.offsets, corpus.longest
+            return self._native.from_corpus(*stored, sentences, width, noise, seed)
+        spans = [corpus.offsets[n : n + 2].tolist() for n in sentences.tolist()]
+        rows = [corpus.tokens[slice(*span)].tolist() if len(span) == 2 else [] for span in spans]
+        return self._reference(rows, noise, seed, width).to(sentences.device)
+
+    def _reference(
+        self, rows: list[list[int]], noise: Noise | None, seed: int, width: int | None = None
+    ) -> Tensor:
+        pieces, results = self.vocabulary.folded_pieces(), []
+        for number, row in enumerate(rows):
+            words = self.vocabulary.group([n for n in row if n != PAD])
+            spellings = (b"".join(pieces[n] for n in word) for word in words)
+            keys = [_key(spelling.decode(errors="replace")) for spelling in spellings]
+            for start, stop, key in reversed(list(self.lexicon.matches(keys))):
+                words[start:stop] = [self._replace(key, words[start], words[stop - 1])]
+            ids = [n for word in words for n in word][:width]
+            if noise:
+                units = self.vocabulary.group(ids) if noise.whole_words else [[n] for n in ids]
+                ids = reference_noise(units, noise, seed, number)
+            results.append(ids)
+        return padded(results, width)
+
+    def _replace(self, key: str, first: list[int], last: list[int]) -> list[int]:
+        ids = self.replacements[key]
+        cut = sum(n >= FIRST_PIECE for n in self.vocabulary.group(ids)[0])
+        case = [n for n in first if TITLE <= n <= LOWER][:1]
+        return ids[:cut] + case + ids[cut:] + [n for n in last[-1:] if n in (SPACE, JOIN)]
+
+
+def _key(folded: str) -> str:
+    # Pieces are folded one by one, so a capital that is spelt in bytes stays a capital.
+    return " " + folded if word_key(folded).startswith(" ") else folded

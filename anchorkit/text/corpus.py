@@ -1,0 +1,43 @@
+"""A text stored once as piece ids, in memory-mapped files."""
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from anchorkit.errors import InputError
+from anchorkit.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Corpus:
+    tokens: np.ndarray  # int32, the sentences end to end
+    offsets: np.ndarray  # int64 [sentences + 1]
+
+    @classmethod
+    def store(cls, sentences: Iterable[list[int]], stem: Path) -> "Corpus":
+        """Stream at least one sentence to two files named after `stem`, and map them."""
+        paths = Path(f"{stem}.tokens"), Path(f"{stem}.offsets")
+        total = 0
+        with open(paths[0], "wb") as tokens, open(paths[1], "wb") as offsets:
+            offsets.write(array("q", [0]))
+            for ids in sentences:
+                total += len(ids)
+                tokens.write(array("i", ids))
+                offsets.write(array("q", [total]))
+        if not total:
+            raise InputError("A corpus needs at least one sentence.")
+        # Copy-on-write, because torch won't wrap memory that it can't write.
+        return cls(np.memmap(paths[0], np.int32, "c"), np.memmap(paths[1], np.int64, "c"))
+
+    @classmethod
+    def of(cls, lines: Iterable[str], vocabulary: Vocabulary, stem: Path) -> "Corpus":
+        return cls.store(map(vocabulary.encode, lines), stem)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> list[int]:
+        return self.tokens[self.offsets[index] : self.offsets[index + 1]].tolist()

@@ -1,0 +1,76 @@
+"""One pass over a text: its words, their usual case, and a sample of its lines."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+from anchorkit.errors import InputError
+from anchorkit.text.lines import PathLike, read_lines
+from anchorkit.text.words import fold, split_words
+
+# These bound the memory of a pass, whatever the size of the text.
+MAX_FORMS = 2_000_000
+MAX_SAMPLE = 20_000
+_BLOCK_LINES = 20_000
+
+
+@dataclass
+class Survey:
+    lines: int = 0  # Empty ones included.
+    complete: bool = True  # False if time ran out before the text did.
+    forms: Counter[str] = field(default_factory=Counter)  # Each word as it was written.
+    opening: Counter[str] = field(default_factory=Counter)  # The same, at the start of a line.
+    sample: list[str] = field(default_factory=list)  # Evenly spaced.
+
+    @classmethod
+    def of_file(cls, path: PathLike, deadline: float = math.inf) -> "Survey":
+        survey = cls.of(read_lines(path), deadline)
+        if not survey.forms:
+            raise InputError(f"{path}: there is no text in it. Give a file of one sentence a line.")
+        return survey
+
+    @classmethod
+    def of(cls, lines: Iterable[str], deadline: float = math.inf) -> "Survey":
+        survey, remaining, stride = cls(), iter(lines), 1
+        while block := list(islice(remaining, _BLOCK_LINES)):
+            if survey.forms and time.monotonic() > deadline:
+                survey.complete = False
+                break
+            survey._count(block)
+            survey.sample += block[-survey.lines % stride :: stride]
+            survey.lines += len(block)
+            if len(survey.sample) > MAX_SAMPLE:
+                survey.sample, stride = survey.sample[::2], 2 * stride
+        return survey
+
+    def _count(self, block: list[str]) -> None:
+        for chunk, count in Counter(" ".join(block).split()).items():
+            for word in split_words(chunk):
+                self.forms[word] += count
+        firsts = Counter(chunk for line in block for chunk in line.split(None, 1)[:1])
+        for chunk, count in firsts.items():
+            self.opening[split_words(chunk)[0]] += count
+        if len(self.forms) > MAX_FORMS:
+            self.forms = Counter(dict(self.forms.most_common(MAX_FORMS // 2)))
+            self.opening &= self.forms
+
+    @cached_property
+    def words(self) -> int:
+        return self.forms.total()
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How often each folded word occurs."""
+        counts: Counter[str] = Counter()
+        for form, count in self.forms.items():
+            counts[fold(form)] += count
+        return counts
+
+    @cached_property
+    def usual(self) -> dict[str, str]:
+        """Each folded word's commonest form, away from the start of a line."""
+        return {fold(form): form for form, _ in reversed((self.forms - self.opening).most_common())}

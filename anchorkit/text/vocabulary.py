@@ -1,0 +1,136 @@
+"""Turns lines into piece ids and back, keeping case and spacing.
+
+Pieces are lower case and never cross a word's edge. A marker after a word says where its case, or
+the space after it, isn't the usual one: a capital to open the line, a space between words.
+"""
+
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+import sentencepiece
+
+from anchorkit import symbols
+from anchorkit.symbols import FIRST_PIECE, JOIN, LOWER, SPACE, TITLE, UPPER
+from anchorkit.text.words import capitalise, fold, glues_left, glues_right, split_words, uncased
+
+_WORD_START = "▁"
+_CASES = {LOWER: str, TITLE: capitalise, UPPER: str.upper}
+_MAX_LEARNT_WORD = 64  # Characters. Longer words teach nothing, and slow the learning down.
+_CACHED_CHUNKS = 1 << 18
+
+
+class Vocabulary:
+    def __init__(self, serialised: bytes) -> None:
+        self.serialised = serialised
+        self._model = sentencepiece.SentencePieceProcessor(model_proto=serialised)
+        pieces = self._model.id_to_piece(list(range(len(self._model))))
+        self._bytes = [self._spell(n, piece) for n, piece in enumerate(pieces)]
+        self._byte_ids = self._model.piece_to_id([f"<0x{byte:02X}>" for byte in range(256)])
+        self.starts_word = [n < TITLE or piece[0] == _WORD_START for n, piece in enumerate(pieces)]
+        self._chunk = lru_cache(_CACHED_CHUNKS)(self._encode_chunk)
+
+    @classmethod
+    def learn(cls, forms: Counter[str], size: int) -> "Vocabulary":
+        """Learn about `size` BPE pieces, beyond single characters, from counts of words."""
+        counts: Counter[str] = Counter({"a": 1})  # sentencepiece can't learn from nothing.
+        for form, count in forms.items():
+            if len(form) <= _MAX_LEARNT_WORD:
+                counts[uncased(form)] += count
+        size += FIRST_PIECE + 256 + len(set("".join(counts)))
+        model = io.BytesIO()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=(f"{word}\t{count}" for word, count in counts.items()),
+            input_format="tsv",
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=-(-size // 64) * 64,  # Matrix units like a multiple of 64.
+            hard_vocab_limit=False,
+            character_coverage=0.99995,
+            byte_fallback=True,
+            normalization_rule_name="identity",
+            split_by_unicode_script=False,
+            split_digits=True,
+            pad_id=symbols.PAD,
+            unk_id=symbols.UNKNOWN,
+            bos_id=-1,
+            eos_id=-1,
+            control_symbols=[f"<{n}>" for n in range(symbols.BLANK, FIRST_PIECE)],
+            minloglevel=2,
+        )
+        return cls(model.getvalue())
+
+    @classmethod
+    def from_lines(cls, lines: Iterable[str], size: int) -> "Vocabulary":
+        return cls.learn(Counter(word for line in lines for word in split_words(line)), size)
+
+    def __len__(self) -> int:
+        return len(self._bytes)
+
+    def encode(self, line: str, opens: bool = True) -> list[int]:
+        """Any run of white space counts as one space. `opens` is false for part of a line."""
+        ids: list[int] = []
+        glued = False
+        for chunk in line.split():
+            pieces, left, right = self._chunk(chunk, opens and not ids)
+            if ids and (glued or left):
+                ids.append(SPACE)
+            ids += pieces
+            glued = right
+        return ids
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """The text of any ids, with no line break in it. Padding and start symbols are skipped."""
+        text, gap = "", None
+        for word_ids in self.group([n for n in ids if n >= TITLE]):
+            word = b"".join(self._bytes[n] for n in word_ids).decode(errors="ignore")
+            if not (word := "".join(word.replace("\0", "").split())):
+                continue
+            case = next((n for n in word_ids if n in _CASES), LOWER if text else TITLE)
+            if gap == SPACE or (text and gap is None and not glues_left(word)):
+                text += " "
+            text += _CASES[case](word)
+            marked = word_ids[-1] in (SPACE, JOIN)
+            gap = word_ids[-1] if marked else JOIN if glues_right(word) else None
+        return text
+
+    def group(self, ids: Sequence[int]) -> list[list[int]]:
+        """The ids of each word, its markers included."""
+        words: list[list[int]] = []
+        for n in ids:
+            if self.starts_word[n] or not words:
+                words.append([])
+            words[-1].append(n)
+        return words
+
+    def folded_pieces(self) -> list[bytes]:
+        """What each piece adds to its word's dictionary key. Markers add nothing."""
+        return [
+            fold(piece.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+            for piece in self._bytes
+        ]
+
+    def _spell(self, n: int, piece: str) -> bytes:
+        if n < FIRST_PIECE:
+            return b"\0" if n < TITLE else b""  # No dictionary key has a NUL.
+        if self._model.is_byte(n):
+            return bytes([int(piece[1:-1], 16)])
+        return piece.removeprefix(_WORD_START).encode()
+
+    def _encode_chunk(self, chunk: str, opens: bool) -> tuple[list[int], bool, bool]:
+        words = split_words(chunk)
+        return list(self._encode_words(words, opens)), glues_left(words[0]), glues_right(words[-1])
+
+    def _encode_words(self, words: list[str], opens: bool) -> Iterator[int]:
+        for n, word in enumerate(words):
+            if n and not glues_right(words[n - 1]) and not glues_left(word):
+                yield JOIN
+            plain = uncased(word)
+            if _WORD_START in plain:  # sentencepiece would read it as a space.
+                yield self._model.piece_to_id(_WORD_START)
+                yield from (self._byte_ids[byte] for byte in plain.encode())
+            else:
+                yield from self._model.encode(plain)
+            if _CASES[TITLE if opens and not n else LOWER](plain) != word:
+                yield next(marker for marker, apply in _CASES.items() if apply(plain) == word)
