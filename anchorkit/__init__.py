@@ -15,7 +15,12 @@ _HOMES = {
     "ModelConfig": "model.config",
     "Noise": "kernels.noise",
     "Transformer": "model.transformer",
+    "Translator": "translator",
     "Vocabulary": "text.vocabulary",
+    "anchor": "dictionary.loading",
+    "evaluate": "evaluation.scores",
+    "read_dictionary": "dictionary.reading",
+    "train": "pipeline.train",
 }
 __all__ = list(_HOMES)
 

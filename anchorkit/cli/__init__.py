@@ -1,1 +1,32 @@
-"""The command line: parses arguments, calls the API, prints."""
+"""The command line: parses arguments, calls the API, prints.
+
+Commands import what they need when they run, so that none pays for another's libraries.
+"""
+
+import sys
+
+import typer
+
+from anchorkit.cli.anchor import anchor
+from anchorkit.cli.evaluate import evaluate
+from anchorkit.cli.train import demo, train
+from anchorkit.cli.translate import translate
+from anchorkit.errors import InputError
+
+app = typer.Typer(
+    help="Train a translator from a dictionary and two unrelated texts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (demo, train, translate, anchor, evaluate):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="anchorkit")
+    except (InputError, OSError) as error:
+        print(f"anchorkit: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

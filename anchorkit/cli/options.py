@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from anchorkit.errors import InputError
+
+Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Input = Annotated[Path | None, Option("--input", help="Read this file and not stdin.")]
+Output = Annotated[Path | None, Option("--output", help="Write this file and not stdout.")]
+
+
+def named_files(values: list[str] | None, flag: str, example: str) -> dict[str, Path]:
+    """Read the values of a repeated `--flag NAME=FILE`."""
+    files: dict[str, Path] = {}
+    for value in values or []:
+        name, _, path = value.partition("=")
+        if not name or not path:
+            raise InputError(f"{flag} {value}: name the language too, as in {flag} {example}=FILE.")
+        if name in files:
+            raise InputError(f"{flag} names {name} twice. Join the two files into one.")
+        files[name] = Path(path).expanduser()  # A shell leaves a ~ after = as it is.
+    return files

@@ -1,0 +1,64 @@
+"""Feeds lines through a function: many at a time when they are there, and at once when not."""
+
+import queue
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from anchorkit.errors import InputError
+from anchorkit.files import replacing
+from anchorkit.text.lines import read_lines, stream_lines
+from anchorkit.translator import WINDOW
+
+
+def input_lines(path: Path | None) -> Iterator[str]:
+    if path:
+        yield from read_lines(path)
+    else:
+        # Not sys.stdin, whose lock a waiting thread would still hold when Python exits.
+        with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
+            yield from stream_lines(stream, "stdin")
+
+
+def convert_lines(
+    convert: Callable[[list[str]], list[str]], source: Path | None, target: Path | None
+) -> None:
+    """A target file is replaced only once it is complete, so it may also be the source."""
+    with ExitStack() as stack:
+        try:
+            stream = stack.enter_context(replacing(target)) if target else sys.stdout.buffer
+        except OSError as error:
+            raise InputError(f"{target}: can't write it ({error.strerror}).") from None
+        for window in _windows(input_lines(source)):
+            stream.write("".join(line + "\n" for line in convert(window)).encode())
+            stream.flush()
+
+
+def _windows(lines: Iterator[str]) -> Iterator[list[str]]:
+    ready: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
+    room = threading.Event()
+
+    def read() -> None:
+        try:
+            for line in lines:
+                ready.put(line)
+                while ready.qsize() >= WINDOW:
+                    room.wait()
+                    room.clear()
+            ready.put(None)
+        except Exception as error:
+            ready.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        items = [ready.get()]
+        items += [ready.get() for _ in range(ready.qsize())]
+        room.set()
+        if window := [item for item in items if isinstance(item, str)]:
+            yield window
+        if isinstance(items[-1], Exception):
+            raise items[-1]
+        if items[-1] is None:
+            return

@@ -1,0 +1,28 @@
+"""Starts a network off with what plain counting can tell about the texts."""
+
+import torch
+
+from anchorkit.embeddings import ppmi_embeddings
+from anchorkit.model.transformer import Transformer
+from anchorkit.symbols import END, PAD
+from anchorkit.training.texts import Text
+
+_TOKENS_PER_TEXT = {"cpu": 500_000, "cuda": 4_000_000}
+
+
+@torch.no_grad()
+def initialise(model: Transformer, texts: list[Text]) -> None:
+    """Embeddings from co-occurrence, and each language's output bias from its pieces' frequency.
+
+    Anchored text puts the two languages' pieces in shared contexts, so their embeddings align.
+    """
+    size, width = model.embedding.shape
+    most = _TOKENS_PER_TEXT[model.device.type]
+    batches = [text.batch(text.draw(min(most, len(text.corpus.tokens)))) for text in texts]
+    vectors = ppmi_embeddings(batches, size, width)
+    model.embedding.copy_(torch.where(vectors.any(1, keepdim=True), vectors, model.embedding))
+    for text, batch in zip(texts, batches, strict=True):
+        counts = batch.flatten().bincount(minlength=size).float()
+        counts[PAD], counts[END] = 0, len(batch)
+        frequency = (counts + 0.1).log()
+        model.output_bias[text.language] = frequency - frequency.mean()

@@ -1,0 +1,46 @@
+"""The settings of a run, chosen from the device, the amount of text and the budget."""
+
+import math
+from dataclasses import dataclass, field
+
+from anchorkit.kernels.noise import Noise
+
+MAX_SENTENCE = 100  # Pieces. Longer sentences are cut into parts.
+
+_PEAK_RATES = {"tiny": 3e-3, "small": 1.5e-3, "base": 7e-4, "big": 3e-4}
+_NOISES = {"big": Noise(blank=0.1, whole_words=False)}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    preset: str
+    pieces: int
+    batch_tokens: int
+    batches_per_round: int  # Updates that one call of the decoder provides for.
+    peak_rate: float
+    warmup: int
+    dropout: float = 0.1
+    smoothing: float = 0.1
+    noise: Noise = field(default_factory=Noise)
+
+
+def choose_recipe(words: int, on_gpu: bool, minutes: float | None, preset: str | None) -> Recipe:
+    """`words` counts both texts."""
+    preset = preset or _choose_preset(words, on_gpu, math.inf if minutes is None else minutes)
+    return Recipe(
+        preset=preset,
+        pieces=min(60_000 if on_gpu else 16_000, round(5.5 * math.sqrt(words))),
+        batch_tokens=2048 if on_gpu else 512,
+        batches_per_round=8 if on_gpu else 4,
+        peak_rate=_PEAK_RATES[preset],
+        warmup=4000 if preset in ("base", "big") else 400,
+        noise=_NOISES.get(preset, Noise()),
+    )
+
+
+def _choose_preset(words: int, on_gpu: bool, minutes: float) -> str:
+    if not on_gpu:
+        return "tiny" if minutes < 6 or words < 100_000 else "small"
+    if words >= 200_000_000 and minutes >= 12 * 60:
+        return "big"
+    return "base" if words >= 5_000_000 and minutes >= 15 else "small"

@@ -1,0 +1,77 @@
+"""How far a run has come, its learning rate, and when to validate and to stop."""
+
+import math
+import time
+
+_VALIDATIONS = 10  # In a run with a budget.
+_STEADY = 0.3  # The share of such a run before the rate starts to fall.
+_PATIENCE = 4  # Without a budget: validations in a row that may fail to improve,
+_MIN_GAIN = 0.1  # by this much,
+_FINAL_DECAY = 0.25  # before this many more updates, as a share of those so far, end the run.
+
+
+class Schedule:
+    """A budget is a number of updates or a deadline. With neither, the run ends by itself."""
+
+    def __init__(
+        self,
+        peak_rate: float,
+        warmup: int,
+        interval: int,
+        steps: int | None = None,
+        deadline: float | None = None,
+    ) -> None:
+        self.peak_rate, self.warmup, self.interval = peak_rate, warmup, interval
+        self.steps, self.deadline = steps, deadline
+        self.updates = 0
+        self.stopped = False
+        self._started = time.monotonic()
+        self._steady = _STEADY
+        self._validations, self._stale, self._best = 0, 0, -math.inf
+        self._reserve = 0.0  # Seconds that the last validation will need.
+
+    @property
+    def open_ended(self) -> bool:
+        return self.steps is None and self.deadline is None
+
+    @property
+    def progress(self) -> float:
+        if self.deadline is not None:
+            allowed = self.deadline - self._reserve - self._started
+            return min(1, (time.monotonic() - self._started) / max(allowed, 1e-9))
+        if self.steps is not None:
+            return self.updates / self.steps
+        return min(self._steady, self.updates / (self.interval * 2 * _VALIDATIONS))
+
+    @property
+    def finished(self) -> bool:
+        return self.stopped or self.progress >= 1
+
+    @property
+    def seconds_left(self) -> float | None:
+        if self.open_ended or not self.progress:
+            return None
+        return (time.monotonic() - self._started) * (1 / self.progress - 1)
+
+    @property
+    def rate(self) -> float:
+        # A short run can't spend more than its first tenth on warming up.
+        warm = max((self.updates + 1) / self.warmup, 0 if self.open_ended else 10 * self.progress)
+        return self.peak_rate * min(1, warm, (1 - self.progress) / (1 - self._steady))
+
+    @property
+    def validation_due(self) -> bool:
+        if self.open_ended:
+            return self.updates >= (self._validations + 1) * self.interval
+        return self.progress * _VALIDATIONS >= self._validations + 1
+
+    def validated(self, score: float, seconds: float) -> None:
+        self._reserve = 1.2 * seconds
+        self._stale = 0 if score > self._best + _MIN_GAIN else self._stale + 1
+        self._best = max(self._best, score) if not self._stale else self._best
+        if self.open_ended and self._stale >= _PATIENCE:
+            self.steps = math.ceil(self.updates * (1 + _FINAL_DECAY))
+            self._steady = self.progress
+        self._validations = (
+            self._validations + 1 if self.open_ended else int(self.progress * _VALIDATIONS)
+        )

@@ -1,0 +1,57 @@
+"""Text in, text out."""
+
+import threading
+import unicodedata
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from anchorkit.errors import InputError
+from anchorkit.model.folder import ModelFolder
+from anchorkit.text.lines import PathLike
+
+if TYPE_CHECKING:
+    from anchorkit.decoding.text import TextDecoder
+
+WINDOW = 16_384  # Lines that are sorted by length together.
+
+
+class Translator:
+    """Translates both ways between a model's two languages. Threads may share it."""
+
+    def __init__(self, folder: ModelFolder, decoder: "TextDecoder | None" = None) -> None:
+        self.folder = folder
+        self._decoder = decoder
+        self._lock = threading.Lock()
+
+    @classmethod
+    def load(cls, path: PathLike, device: str = "auto", precision: str = "auto") -> "Translator":
+        """By default on a GPU in bf16 if there is one, and otherwise on the CPU in fp32."""
+        folder = ModelFolder.load(Path(path))
+        if folder.network is None:
+            return cls(folder)
+        from anchorkit.decoding.text import TextDecoder
+
+        return cls(folder, TextDecoder.frozen(folder.network, folder.lexicons, device, precision))
+
+    @property
+    def languages(self) -> list[str]:
+        return list(self.folder.lexicons)
+
+    def translate(self, lines: Iterable[str], to: str, beam: int = 1) -> list[str]:
+        """One translation for each line. A blank line stays blank."""
+        if to not in self.languages:
+            raise InputError(f"The model translates to {' and '.join(self.languages)}, not {to!r}.")
+        if isinstance(lines, str):
+            raise InputError("Give translate a list of lines, not one string.")
+        if beam < 1:
+            raise InputError("The beam must be at least 1.")
+        if self._decoder is None:
+            return [self.folder.lexicons[to].anchor(line) for line in lines]
+        normalised = (unicodedata.normalize("NFC", line) for line in lines)
+        translations = []
+        while window := list(islice(normalised, WINDOW)):
+            with self._lock:
+                translations += self._decoder.translate(window, to, beam)
+        return translations
