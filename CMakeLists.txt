@@ -9,16 +9,13 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)  # Keeps each instruction set's code
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
-find_package(OpenMP)  # The runtime that torch loads, so the two share one pool of threads.
 
 include_directories(csrc)
+add_subdirectory(csrc/cpu)
 
-pybind11_add_module(_cpu csrc/bindings/cpu.cpp)
+pybind11_add_module(_cpu csrc/bindings/cpu.cpp csrc/bindings/anchor.cpp csrc/bindings/decoder.cpp)
 target_compile_options(_cpu PRIVATE -Wall -Wextra)
-if(OpenMP_CXX_FOUND)
-  target_link_libraries(_cpu PRIVATE OpenMP::OpenMP_CXX)
-endif()
-target_sources(_cpu PRIVATE csrc/bindings/anchor.cpp csrc/cpu/anchor.cpp)
+target_link_libraries(_cpu PRIVATE cpu_kernels)
 
 if(ANCHORKIT_NVCC)
   set(CMAKE_CUDA_COMPILER ${ANCHORKIT_NVCC})

@@ -31,7 +31,11 @@ class Engine(Protocol):
 
 def make_engine(model: Transformer, precision: str, backend: str, live: bool) -> Engine:
     if backend == "auto":
-        backend = "reference"
+        backend = "cpu" if model.device.type == "cpu" else "reference"
+    if backend == "cpu":
+        from anchorkit.decoding.cpu import CpuEngine
+
+        return CpuEngine(model, precision, live)
     if backend == "reference":
         from anchorkit.decoding.reference import ReferenceEngine
 

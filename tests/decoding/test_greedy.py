@@ -4,10 +4,11 @@ import pytest
 import torch
 
 from anchorkit import GreedyDecoder, InputError
+from anchorkit.kernels.instruction_set import AVAILABLE, VARIABLE
 from anchorkit.symbols import END, PAD
 from tests.models import assert_greedy, random_batch, random_model
 
-BACKENDS = ["reference"]
+BACKENDS = ["reference", *(f"cpu-{name}" for name in AVAILABLE)]
 SHAPES = {
     "private": {},
     "shared": {"private_layers": False, "language_embedding": True, "activation": "gelu"},
@@ -17,10 +18,13 @@ SHAPES = {
 
 
 @pytest.fixture(params=BACKENDS)
-def make(request):
+def make(request, monkeypatch):
+    backend, _, instruction_set = request.param.partition("-")
+    monkeypatch.setenv(VARIABLE, instruction_set)
+
     def make(precision="fp32", **shape):
         model = random_model(**shape)
-        return model, GreedyDecoder(model, precision, request.param)
+        return model, GreedyDecoder(model, precision, backend)
 
     return make
 

@@ -1,0 +1,60 @@
+#include "cpu/decoding/matrix.h"
+
+namespace anchorkit::cpu {
+
+Matrix::Matrix(const DecodingKernels& kernels, Arena& arena, Format format, int columns, int depth,
+               bool measured)
+    : kernels_(kernels),
+      format_(format),
+      columns_(columns),
+      depth_(depth),
+      panels_(divide_up(columns, kernels.panel_width)),
+      panel_bytes_(kernels.panel_width *
+                   (bytes_of(format, depth) + (format == Format::int8 ? 4 * kPanelTrailer : 0))),
+      data_(arena.take(panels_ * panel_bytes_)),
+      checksums_(panels_),
+      roundings_(measured ? columns : 0) {}
+
+bool Matrix::refresh(Team& team, const float* weights) {
+  std::atomic<bool> changed{false};
+  team.for_each(panels_, 1, [&](int panel, int) {
+    const int first = panel * kernels_.panel_width;
+    const int columns = std::min(kernels_.panel_width, columns_ - first);
+    const float* const source = weights + size_t(first) * depth_;
+    const uint64_t checksum = kernels_.checksum(source, size_t(columns) * depth_);
+    if (packed_ && checksum == checksums_[panel]) return;
+    thread_local Buffer<float> scratch;
+    kernels_.pack(format_, source, columns, depth_, data_ + panel * panel_bytes_,
+                  scratch.reserve(kernels_.panel_width * (depth_ + 16)),
+                  roundings_.empty() ? nullptr : &roundings_[first]);
+    checksums_[panel] = checksum;
+    changed.store(true, std::memory_order_relaxed);
+  });
+  packed_ = true;
+  return changed;
+}
+
+void Matrix::multiply(Team& team, const Rows& input, const float* bias, Epilogue epilogue,
+                      const Rows& output) const {
+  const int blocks = input.blocks();
+  const int groups = std::min(panels_, team.size());
+  team.for_tasks(blocks * groups, [&](int task, int) {
+    const auto column = [&](int group) {
+      return std::min(columns_, Team::share(panels_, group, groups) * kernels_.panel_width);
+    };
+    const int block = task / groups, first = column(task % groups);
+    const int begin = Team::share(input.count, block, blocks);
+    const int end = Team::share(input.count, block + 1, blocks);
+    multiply_part(input.rows(begin, end), first, bias, epilogue,
+                  output.rows(begin, end).columns(first, column(task % groups + 1)));
+  });
+}
+
+void Matrix::multiply_part(const Rows& input, int first, const float* bias, Epilogue epilogue,
+                           const Rows& output) const {
+  kernels_.multiply({format_, input.data, data_ + first / kernels_.panel_width * panel_bytes_,
+                     bias + first, input.count, output.width, depth_, epilogue, output.format,
+                     output.data, output.stride});
+}
+
+}  // namespace anchorkit::cpu
