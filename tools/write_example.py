@@ -71,6 +71,7 @@ class Grammar:
         french, english = " ".join(french.split()), " ".join(english.split())
         for pattern, replacement in BEFORE_VOWELS.items():
             french = re.sub(pattern + VOWEL, replacement, french)
+        french = french.replace("à le ", "au ")
         english = re.sub(r"\ba (?=[aeiou])", "an ", english)
         return _finished(french), _finished(english).replace(" ?", "?")
 
