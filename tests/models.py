@@ -19,6 +19,17 @@ def random_model(seed=0, **changes):
     return model
 
 
+def lively_model(seed=0, **changes):
+    """A random model whose best token changes from step to step and from source to source."""
+    model = random_model(seed, **changes)
+    with torch.no_grad():
+        model.embedding *= 4
+        model.decoder_norm.weight[::2] *= -0.5
+        model.decoder_norm.weight[1::2] *= 0.5
+        model.output_bias[:, END] += 1.5
+    return model
+
+
 def random_batch(model, lengths, seed=0):
     generator = torch.Generator().manual_seed(seed)
     shape = (len(lengths), max(lengths))

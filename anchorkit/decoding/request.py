@@ -8,6 +8,7 @@ from torch import Tensor
 
 from anchorkit.errors import InputError
 from anchorkit.kernels.tokens import checked_lengths
+from anchorkit.model.config import ModelConfig
 from anchorkit.model.transformer import Transformer
 
 
@@ -41,11 +42,7 @@ def make_request(
         raise InputError(
             f"A source has {longest} tokens. Split it into {config.max_length} or fewer."
         )
-    for language in (source_language, target_language):
-        if language not in range(config.languages):
-            raise InputError(
-                f"The model's languages are 0 to {config.languages - 1}, not {language}."
-            )
+    check_languages(config, source_language, target_language)
 
     if max_length is None:
         limits = (lengths * config.length_ratio).astype(np.int64) + config.length_margin
@@ -62,6 +59,14 @@ def make_request(
 
     source = source[:, :longest].to(model.device)
     return Request(source, lengths, limits, source_language, target_language, min_length)
+
+
+def check_languages(config: ModelConfig, *languages: int) -> None:
+    for language in languages:
+        if language not in range(config.languages):
+            raise InputError(
+                f"The model's languages are 0 to {config.languages - 1}, not {language}."
+            )
 
 
 def _extremes(values: np.ndarray) -> tuple[int, int]:

@@ -5,7 +5,7 @@ import torch
 
 from anchorkit import GreedyDecoder
 from anchorkit.symbols import PAD
-from tests.models import random_batch, random_model
+from tests.models import lively_model, random_batch
 
 pytest.importorskip("transformers")
 from benchmarks.baselines.huggingface import close, generate, to_transformers
@@ -15,14 +15,14 @@ SHARED = {"private_layers": False, "language_embedding": True, "activation": "ge
 
 @pytest.mark.parametrize("shape", [{}, SHARED], ids=["private", "shared"])
 def test_gives_our_tokens(shape):
-    model = random_model(**shape)
+    model = lively_model(**shape)
     source = random_batch(model, [5, 1, 9, 3])
     ours = GreedyDecoder(model, backend="reference").decode(source, 1, 0, 2, 8)
     assert torch.equal(generate(to_transformers(model, 1, 0), source, 2, 8), ours)
 
 
 def test_gives_our_loss_and_gradient():
-    model = random_model()
+    model = lively_model()
     source, target = random_batch(model, [5, 2]), random_batch(model, [3, 6], seed=1)
     peer, inputs, labels = to_transformers(model), close(source), close(target)
     generate(peer, source, 1, 1)

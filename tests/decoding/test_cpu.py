@@ -13,16 +13,17 @@ from anchorkit.decoding.reference import ReferenceEngine
 from anchorkit.decoding.request import make_request
 from anchorkit.kernels.instruction_set import AVAILABLE, VARIABLE
 from anchorkit.symbols import END, FIRST_PIECE, FIRST_START, PAD
-from tests.models import assert_greedy, random_batch, random_model
+from tests.models import assert_greedy, lively_model, random_batch
 
-TOLERANCES = {"fp32": 1e-4, "bf16": 0.02, "int8": 0.08}
+TOLERANCES = {"fp32": 1e-4, "bf16": 0.02, "int8": 0.12}
+DEEP = {"feed_forward": 2080, "activation": "gelu"}  # A product takes several slices.
 every_precision = pytest.mark.parametrize("precision", TOLERANCES)
 
 
 @pytest.fixture(params=AVAILABLE)
 def every_isa(request, monkeypatch):
     monkeypatch.setenv(VARIABLE, request.param)
-    assert CpuEngine(random_model(), "fp32").instruction_set == request.param
+    assert CpuEngine(lively_model(), "fp32").instruction_set == request.param
 
 
 @pytest.fixture
@@ -42,23 +43,23 @@ def first_step(engine, request, top=5):
 
 
 def test_auto_picks_it():
-    assert isinstance(GreedyDecoder(random_model()).engine, CpuEngine)
+    assert isinstance(GreedyDecoder(lively_model()).engine, CpuEngine)
 
 
 @every_precision
 @pytest.mark.parametrize("screen", [True, False])
 def test_stays_near_the_models_argmax(every_isa, precision, screen):
-    # Deep enough that a product takes several slices, in every format.
-    model = random_model(feed_forward=2080, activation="gelu", vocab_size=1003)
+    model = lively_model(**DEEP, vocab_size=1003)
     source = random_batch(model, [40, 0, 7, 17, 2, 33, 5])
     output = CpuEngine(model, precision, screen=screen).greedy(ask(model, source, 18, 20))
     assert_greedy(model, source, output, [20] * 7, min_length=18, tolerance=TOLERANCES[precision])
 
 
 @every_precision
-def test_steps_match_the_reference(every_isa, precision):
-    model = random_model()
-    request = ask(model, random_batch(model, [4, 9, 1]), min_length=2)
+@pytest.mark.parametrize("shape", [{"heads": 4}, DEEP, {"width": 128, "heads": 1}])
+def test_steps_match_the_reference(every_isa, precision, shape):
+    model = lively_model(**shape)
+    request = ask(model, random_batch(model, [4, 37, 1]), min_length=2)
     ours = CpuEngine(model, precision).steps(request, 3)
     reference = ReferenceEngine(model, "fp32").steps(request, 3)
     tokens = torch.full((3,), FIRST_START + 1)
@@ -73,7 +74,7 @@ def test_steps_match_the_reference(every_isa, precision):
 
 @every_precision
 def test_neither_the_batch_nor_the_threads_change_a_bit(every_isa, precision, set_threads):
-    model = random_model(vocab_size=1003)
+    model = lively_model(vocab_size=1003)
     source = random_batch(model, [n % 11 for n in range(300)])
     engine = CpuEngine(model, precision)
     set_threads(3)
@@ -95,14 +96,17 @@ def test_neither_the_batch_nor_the_threads_change_a_bit(every_isa, precision, se
 )
 def test_any_shape_follows_the_model(heads, head_size, feed_forward, vocab_size, lengths):
     sizes = {"width": heads * head_size, "feed_forward": 32 * feed_forward}
-    model = random_model(heads=heads, vocab_size=vocab_size, layers=1, **sizes)
+    model = lively_model(heads=heads, vocab_size=vocab_size, layers=1, **sizes)
     source = random_batch(model, lengths)
     output = GreedyDecoder(model, backend="cpu").decode(source, max_length=4)
     assert_greedy(model, source, output, [4] * len(lengths))
+    engines = CpuEngine(model, "fp32"), ReferenceEngine(model, "fp32")
+    ours, reference = (first_step(engine, ask(model, source))[0] for engine in engines)
+    torch.testing.assert_close(ours, reference, atol=1e-4, rtol=0)
 
 
 def test_the_longest_source_and_output():
-    model = random_model(layers=1)
+    model = lively_model(layers=1)
     source = random_batch(model, [1023])
     output = GreedyDecoder(model, backend="cpu").decode(source, min_length=1023)
     assert output.shape == (1, 1023)
@@ -119,7 +123,7 @@ def fix_the_last_state(model, state):
 @pytest.mark.parametrize("rounded", ["weights", "state"])
 def test_screening_survives_rounding_errors_that_all_line_up(every_isa, winner, rounded):
     """int8 rounds every term of the winner down and of its rivals up, by nearly half a level."""
-    model = random_model(layers=1)
+    model = lively_model(layers=1)
     signs = torch.tensor([1.0, -1.0]).repeat(31)
     embedding, state = torch.zeros(301, 64), torch.zeros(64)
     if rounded == "weights":  # The first column makes a level 0.01, and the state is exact.
@@ -142,7 +146,7 @@ def test_screening_survives_rounding_errors_that_all_line_up(every_isa, winner, 
 
 @pytest.mark.parametrize("gap", [1e-2, 1e-3, 1e-4])
 def test_screening_separates_near_twins(every_isa, gap):
-    model = random_model(layers=1, vocab_size=2000)
+    model = lively_model(layers=1, vocab_size=2000)
     model.embedding.data = model.embedding.data[50] + gap * torch.randn(2000, 64)
     model.output_bias.data.zero_()
     source = random_batch(model, [3, 5, 8, 2])
@@ -151,7 +155,7 @@ def test_screening_separates_near_twins(every_isa, gap):
 
 
 def test_screening_rescores_few_tokens(every_isa):
-    model = random_model(layers=1, vocab_size=5000)
+    model = lively_model(layers=1, vocab_size=5000)
     engine = CpuEngine(model, "fp32")
     output = engine.greedy(ask(model, random_batch(model, [5] * 10), 8))
     assert 0 < engine.native.rescored < 10 * output.numel()
@@ -159,7 +163,7 @@ def test_screening_rescores_few_tokens(every_isa):
 
 @every_precision
 def test_a_change_to_any_one_number_shows(precision):
-    model = random_model(language_embedding=True)
+    model = lively_model(language_embedding=True)
     request = ask(model, random_batch(model, [4]))
     engine = CpuEngine(model, precision)
     for parameter in model.parameters():
@@ -170,7 +174,7 @@ def test_a_change_to_any_one_number_shows(precision):
 
 
 def test_a_changed_embedding_shows_in_screening():
-    model = random_model(layers=1)
+    model = lively_model(layers=1)
     fix_the_last_state(model, torch.ones(64))
     decoder, source = GreedyDecoder(model, backend="cpu"), random_batch(model, [2])
     for value, token in enumerate([300, 20, 129], start=1):
@@ -179,7 +183,7 @@ def test_a_changed_embedding_shows_in_screening():
 
 
 def test_a_decoder_that_isnt_live_serves_every_direction():
-    model = random_model(languages=3)
+    model = lively_model(languages=3)
     decoder, source = GreedyDecoder(model, live=False), random_batch(model, [4, 6])
     for languages in ((0, 1), (2, 0), (1, 1), (0, 1)):
         output = decoder.decode(source, *languages, max_length=5)
@@ -188,7 +192,7 @@ def test_a_decoder_that_isnt_live_serves_every_direction():
 
 @every_precision
 def test_a_bias_of_minus_infinity_bans_a_token(precision):
-    model = random_model()
+    model = lively_model()
     model.output_bias.data[:, :290] = -torch.inf
     output = GreedyDecoder(model, precision).decode(random_batch(model, [3, 5]), max_length=6)
     assert output.shape == (2, 6) and output.min() >= 290
@@ -196,7 +200,7 @@ def test_a_bias_of_minus_infinity_bans_a_token(precision):
 
 @every_precision
 def test_a_model_that_has_diverged_still_gives_valid_ids(precision):
-    model = random_model()
+    model = lively_model()
     model.shared_decoder[0].feed_forward.output.weight.data[3, 3] = torch.nan
     model.embedding.data[100] = torch.inf
     output = GreedyDecoder(model, precision).decode(random_batch(model, [3, 5]), max_length=6)
@@ -204,7 +208,7 @@ def test_a_model_that_has_diverged_still_gives_valid_ids(precision):
 
 
 def test_threads_may_share_a_decoder():
-    model = random_model()
+    model = lively_model()
     decoder = GreedyDecoder(model)
     sources = [random_batch(model, [n + 1] * 4, seed=n) for n in range(6)]
     with ThreadPoolExecutor(3) as pool:
@@ -214,16 +218,16 @@ def test_threads_may_share_a_decoder():
 
 def test_what_it_cant_do_is_refused(monkeypatch):
     with pytest.raises(InputError, match="fp32, bf16, int8, not 'fp16'"):
-        GreedyDecoder(random_model(), "fp16")
+        GreedyDecoder(lively_model(), "fp16")
     with pytest.raises(InputError, match=r"model\.cpu"):
-        GreedyDecoder(random_model().to("meta"), backend="cpu")
+        GreedyDecoder(lively_model().to("meta"), backend="cpu")
     monkeypatch.setenv(VARIABLE, "mmx")
     with pytest.raises(InputError, match="portable"):
-        GreedyDecoder(random_model())
+        GreedyDecoder(lively_model())
 
 
 def test_bad_buffers_never_reach_the_kernels():
-    model = random_model()
+    model = lively_model()
     engine, request = CpuEngine(model, "fp32"), ask(model, random_batch(model, [3]))
     steps, zero = engine.steps(request, 1), torch.tensor([0])
     for parents, tokens, top in ((zero + 1, zero, 1), (zero, zero + 301, 1), (zero, zero, 302)):

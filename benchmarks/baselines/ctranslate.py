@@ -1,0 +1,28 @@
+"""CTranslate2 on a folder from anchorkit.export. It imports no torch, so its memory is its own."""
+
+import ctranslate2
+
+COMPUTE_TYPES = {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16", "int8": "int8"}
+
+
+def load(folder, precision, threads, device="cpu", workers=1):
+    """With several `workers`, each takes a part of the batch and a share of the threads."""
+    return ctranslate2.Translator(
+        str(folder),
+        device,
+        compute_type=COMPUTE_TYPES[precision],
+        inter_threads=workers,
+        intra_threads=threads // workers,
+    )
+
+
+def translate(peer, source, min_length, max_length, beam=1):
+    """From and to lists of ids, without padding."""
+    results = peer.translate_batch(
+        [[str(token) for token in row] for row in source],
+        max_batch_size=-(-len(source) // peer.num_translators),
+        beam_size=beam,
+        min_decoding_length=min_length,
+        max_decoding_length=max_length,
+    )
+    return [[int(token) for token in result.hypotheses[0]] for result in results]
