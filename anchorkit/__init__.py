@@ -8,12 +8,14 @@ __version__ = "0.1.0"
 # Names load on first use, so that `import anchorkit` doesn't wait for torch.
 _HOMES = {
     "Anchorer": "kernels.anchor",
+    "BeamDecoder": "decoding.beam",
     "Corpus": "text.corpus",
     "DeviceCorpus": "kernels.anchor",
     "GreedyDecoder": "decoding.greedy",
     "InputError": "errors",
     "ModelConfig": "model.config",
     "Noise": "kernels.noise",
+    "SamplingDecoder": "decoding.sampling",
     "Transformer": "model.transformer",
     "Translator": "translator",
     "Vocabulary": "text.vocabulary",
