@@ -33,7 +33,7 @@ class NativeAnchoring:
     ) -> tuple[Tensor, Tensor]:
         """The output, and each row's length. One above `width` says what a cut row needed."""
         rows = _address(tokens, torch.int64, tokens.device), 0, 0, 0
-        return self._run(tokens.device, rows, *tokens.shape, width, noise, seed)
+        return self._run(tokens.device, rows, len(tokens), tokens.shape[1], width, noise, seed)
 
     def from_corpus(
         self,

@@ -1,8 +1,12 @@
 """Attention within each sentence of a packed batch."""
 
+from types import ModuleType
+from typing import Any
+
 import torch
 from torch import Tensor
 
+from anchorkit.kernels.dispatch import native_backend
 from anchorkit.kernels.packing import Packed
 
 
@@ -13,7 +17,27 @@ def attention(
 
     Filler gives zeros.
     """
-    return reference_attention(query, key_value, queries, keys, causal)
+    backend = native_backend("attention", query)
+    if backend is None:
+        return reference_attention(query, key_value, queries, keys, causal)
+    return NativeAttention.apply(backend, query, key_value, queries, keys, causal)
+
+
+class NativeAttention(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, backend: ModuleType, query: Tensor, key_value: Tensor, *layout: Any
+    ) -> Tensor:
+        output, log_sums = backend.forward(query, key_value, *layout)
+        ctx.backend, ctx.layout = backend, layout
+        ctx.save_for_backward(query, key_value, output, log_sums)
+        return output
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        gradients = ctx.backend.backward(gradient.contiguous(), *ctx.saved_tensors, *ctx.layout)
+        return None, *gradients, None, None, None
 
 
 def reference_attention(

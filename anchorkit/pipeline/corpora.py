@@ -22,8 +22,8 @@ def choose_held_out(path: PathLike, survey: Survey) -> list[str]:
     lines = [line for line in dict.fromkeys(survey.sample) if line.strip()]
     if len(lines) < MIN_LINES:
         raise InputError(
-            f"{path}: it has only {len(lines)} different lines, and training needs {MIN_LINES} (and "
-            "thousands to do well). Put one sentence on each line, or use --method word-by-word."
+            f"{path}: it has only {len(lines)} different lines. Training needs {MIN_LINES}, and "
+            "thousands to do well. Put one sentence on each line, or use --method word-by-word."
         )
     mean_size = sum(map(len, lines)) / len(lines)
     count = min(_HELD_OUT_LINES, len(lines) // 20, int(_HELD_OUT_CHARACTERS / mean_size))

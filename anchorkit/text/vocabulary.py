@@ -6,7 +6,7 @@ the space after it, isn't the usual one: a capital to open the line, a space bet
 
 import io
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import sentencepiece
@@ -16,7 +16,7 @@ from anchorkit.symbols import FIRST_PIECE, JOIN, LOWER, SPACE, TITLE, UPPER
 from anchorkit.text.words import capitalise, fold, glues_left, glues_right, split_words, uncased
 
 _WORD_START = "▁"
-_CASES = {LOWER: str, TITLE: capitalise, UPPER: str.upper}
+_CASES: dict[int, Callable[[str], str]] = {LOWER: str, TITLE: capitalise, UPPER: str.upper}
 _MAX_LEARNT_WORD = 64  # Characters. Longer words teach nothing, and slow the learning down.
 _CACHED_CHUNKS = 1 << 18
 
