@@ -1,9 +1,17 @@
 """Small random models and batches, and the check that holds a decoder to the model."""
 
+import pytest
 import torch
 
 from anchorkit import ModelConfig, Transformer
 from anchorkit.symbols import END, FIRST_PIECE, PAD
+
+TRITON = pytest.param("gpu", marks=pytest.mark.triton)
+
+
+def device_for(backend):
+    """Without a GPU, Triton's interpreter runs the GPU backend on CPU tensors."""
+    return "cuda" if backend == "gpu" and torch.cuda.is_available() else "cpu"
 
 
 def random_model(seed=0, **changes):

@@ -21,7 +21,7 @@ class Decoder(ABC):
     def __init__(
         self, model: Transformer, precision: str = "fp32", backend: str = "auto", live: bool = True
     ) -> None:
-        self.model = model
+        self.model, self.precision, self.live = model, precision, live
         self.engine = make_engine(model, precision, backend, live)
         self._lock = threading.Lock()  # Engines keep their buffers between calls.
 

@@ -6,6 +6,7 @@ from torch import Tensor
 
 from anchorkit.decoding.request import Request
 from anchorkit.errors import InputError
+from anchorkit.kernels.dispatch import triton_runs_on
 from anchorkit.model.transformer import Transformer
 
 
@@ -31,7 +32,12 @@ class Engine(Protocol):
 
 def make_engine(model: Transformer, precision: str, backend: str, live: bool) -> Engine:
     if backend == "auto":
-        backend = "cpu" if model.device.type == "cpu" else "reference"
+        native = "gpu" if triton_runs_on(model.device) else "reference"
+        backend = "cpu" if model.device.type == "cpu" else native
+    if backend == "gpu":
+        from anchorkit.decoding.gpu.engine import GpuEngine
+
+        return GpuEngine(model, precision, live)
     if backend == "cpu":
         from anchorkit.decoding.cpu import CpuEngine
 

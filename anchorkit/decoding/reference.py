@@ -16,6 +16,11 @@ from anchorkit.symbols import END, FIRST_START, PAD
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
+def ban(logits: Tensor, position: int, min_length: int) -> Tensor:
+    logits[:, : END + (position < min_length)] = -torch.inf
+    return logits
+
+
 class ReferenceEngine:
     def __init__(self, model: Transformer, precision: str) -> None:
         if precision not in DTYPES:
@@ -70,9 +75,8 @@ class ReferenceSteps:
                 x = x + layer.feed_forward(x)
             hidden = model.decoder_norm(x[:, 0])
             logits = functional.linear(hidden, model.embedding, model.output_bias[language]).float()
-        logits[:, : END + (self.position < self.request.min_length)] = -torch.inf
         self.position += 1
-        return logits
+        return ban(logits, self.position - 1, self.request.min_length)
 
     def _encode(self) -> tuple[Tensor, Tensor]:
         model, language, width = self.model, self.request.source_language, self.model.config.width

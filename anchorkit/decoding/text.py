@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from anchorkit.decoding.beam import BeamDecoder
 from anchorkit.decoding.greedy import GreedyDecoder
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.kernels.anchor import Anchorer
@@ -24,6 +25,7 @@ class TextDecoder:
         anchorers: dict[str, Anchorer] | None = None,
     ) -> None:
         self.network, self.lexicons, self.greedy = network, lexicons, greedy
+        self._beam: BeamDecoder | None = None
         self.anchorers = anchorers or {}  # By target language, each built when first needed.
 
     @classmethod
@@ -41,14 +43,24 @@ class TextDecoder:
             self.anchorers[to] = Anchorer(self.lexicons[to], vocabulary)
         parts = [segments(line, vocabulary, route.longest) for line in lines]
         sources = [ids for line in parts for ids in line]
-        texts = [""] * len(sources)
+        texts, decoder = [""] * len(sources), self._decoder(beam)
         for batch in self._batches(sources, beam):
             anchored = self.anchorers[to](padded([sources[n] for n in batch]))
-            output = self.greedy.decode(anchored, route.source_language, route.target_language, 1)
+            output = decoder.decode(anchored, route.source_language, route.target_language, 1)
             for n, ids in zip(batch, output.tolist(), strict=True):
                 texts[n] = vocabulary.decode(ids)
         remaining = iter(texts)
         return [rejoin(list(islice(remaining, len(line)))) for line in parts]
+
+    def _decoder(self, beam: int) -> GreedyDecoder | BeamDecoder:
+        if beam == 1:
+            return self.greedy
+        if self._beam is None or self._beam.beam != beam:
+            greedy = self.greedy
+            self._beam = BeamDecoder(
+                greedy.model, beam, precision=greedy.precision, live=greedy.live
+            )
+        return self._beam
 
     def _batches(self, sources: list[list[int]], beam: int) -> Iterator[list[int]]:
         sentences, tokens = _BATCH[self.network.model.device.type]

@@ -15,7 +15,7 @@ def checked_lengths(tokens: Tensor, vocab_size: int) -> np.ndarray:
     if not isinstance(tokens, Tensor) or tokens.dtype != torch.int64 or tokens.dim() != 2:
         raise InputError("Tokens must be an int64 tensor of shape [batch, time].")
     ids = tokens.cpu().numpy()
-    if ids.min(initial=0) < 0 or ids.max(initial=0) >= vocab_size:
+    if ids.view(np.uint64).max(initial=0) >= vocab_size:  # Negative ids are huge as unsigned.
         raise InputError(f"Token ids must be 0 to {vocab_size - 1}.")
     real = ids != PAD
     if (real[:, 1:] > real[:, :-1]).any():

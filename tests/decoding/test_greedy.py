@@ -6,9 +6,9 @@ import torch
 from anchorkit import GreedyDecoder, InputError
 from anchorkit.kernels.instruction_set import AVAILABLE, VARIABLE
 from anchorkit.symbols import END, PAD
-from tests.models import assert_greedy, random_batch, random_model
+from tests.models import TRITON, assert_greedy, device_for, random_batch, random_model
 
-BACKENDS = ["reference", *(f"cpu-{name}" for name in AVAILABLE)]
+BACKENDS = ["reference", *(f"cpu-{name}" for name in AVAILABLE), TRITON]
 SHAPES = {
     "private": {},
     "shared": {"private_layers": False, "language_embedding": True, "activation": "gelu"},
@@ -23,7 +23,7 @@ def make(request, monkeypatch):
     monkeypatch.setenv(VARIABLE, instruction_set)
 
     def make(precision="fp32", **shape):
-        model = random_model(**shape)
+        model = random_model(**shape).to(device_for(backend))
         return model, GreedyDecoder(model, precision, backend)
 
     return make

@@ -7,15 +7,15 @@ import torch
 
 from anchorkit import GreedyDecoder, InputError, SamplingDecoder
 from anchorkit.symbols import END, PAD
-from tests.models import lively_model, random_batch
+from tests.models import device_for, lively_model, random_batch
 
-BACKENDS = ["reference", "cpu"]
+BACKENDS = ["reference", "cpu", pytest.param("gpu", marks=pytest.mark.gpu)]
 
 
 @pytest.fixture(params=BACKENDS)
 def make(request):
     def make(**settings):
-        model = lively_model(layers=1)
+        model = lively_model(layers=1).to(device_for(request.param))
         return model, SamplingDecoder(model, **settings, backend=request.param)
 
     return make

@@ -1,0 +1,170 @@
+"""Runs a decode as CUDA graphs. The host only picks each step's graph and watches for the end."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from anchorkit.decoding.gpu import network
+from anchorkit.decoding.gpu.weights import Weights
+from anchorkit.decoding.gpu.workspace import Capacity, Workspace, launch_size
+from anchorkit.decoding.reference import DTYPES, ban
+from anchorkit.decoding.request import Request
+from anchorkit.errors import InputError
+from anchorkit.kernels.dispatch import triton_runs_on
+from anchorkit.kernels.gpu.advance import LIVE, LONGEST, POSITION, STATE
+from anchorkit.kernels.gpu.launch import INTERPRETED
+from anchorkit.kernels.gpu.linear import project
+from anchorkit.kernels.gpu.tiles import MAX_TILE_ROWS
+from anchorkit.kernels.graphs import GraphCache
+from anchorkit.model.transformer import Transformer
+from anchorkit.symbols import PAD
+
+MAX_BATCH = 4096  # Larger ones are decoded in parts.
+_POLL_STEPS = 4
+_NO_ROOM = Capacity(0, 0, 0, 0)
+
+
+class GpuEngine:
+    def __init__(self, model: Transformer, precision: str, live: bool) -> None:
+        if precision not in DTYPES:
+            raise InputError(f"The GPU decoder has {', '.join(DTYPES)}, not {precision!r}.")
+        if not (INTERPRETED or triton_runs_on(model.device)):
+            raise InputError("The GPU decoder needs the model on an Ampere or later NVIDIA card.")
+        self.model, self.dtype, self.live, self.device = (
+            model,
+            DTYPES[precision],
+            live,
+            model.device,
+        )
+        self.weights = Weights(model, self.dtype)
+        self.graphs = GraphCache(self.device)
+        self.space: Workspace | None = None
+        self._max_batch = MAX_BATCH
+        self._languages: tuple[int, int] | None = None
+        self._held: list[Tensor] = []  # What the graphs read, so that it outlives them.
+        self._seen = torch.zeros(
+            len(STATE), dtype=torch.int32, pin_memory=self.device.type == "cuda"
+        )
+
+    def greedy(self, request: Request) -> Tensor:
+        batch = len(request.source)
+        while batch <= self._max_batch:
+            try:
+                with self._on_device():
+                    return self._greedy(request)
+            except torch.OutOfMemoryError:
+                if batch == 1:
+                    raise
+                self._max_batch = (batch + 1) // 2
+                self._release()
+        starts = range(0, batch, self._max_batch)
+        parts = [self.greedy(request.rows(slice(n, n + self._max_batch))) for n in starts]
+        longest = max(part.shape[1] for part in parts)
+        pad = torch.nn.functional.pad
+        return torch.cat([pad(part, (0, longest - part.shape[1]), value=PAD) for part in parts])
+
+    def steps(self, request: Request, beams: int) -> "GpuSteps":
+        rows, calls = len(request.source) * beams, int(request.limits.max()) + 1
+        with self._on_device():
+            return GpuSteps(self, self.encode(request, rows, rows * calls), request)
+
+    def encode(self, request: Request, rows: int, cache_slots: int) -> Workspace:
+        """Refresh the weights, make room, and run the encoder."""
+        self._refresh((request.source_language, request.target_language))
+        batch, time = request.source.shape
+        tokens = int(request.lengths.sum()) + batch
+        length = max(time, int(request.limits.max())) + 1
+        space = self._reserve(Capacity(rows, length, tokens, cache_slots))
+        space.load(request)
+        sizes = launch_size(batch), launch_size(tokens)
+        self.graphs.run(("encode", sizes), partial(network.encode, self.weights, space, *sizes))
+        return space
+
+    def _greedy(self, request: Request) -> Tensor:
+        batch, limits = len(request.source), request.limits
+        space = self.encode(request, batch, int(limits.sum()))
+        live, polled = batch, None
+        for position, within_limit in enumerate(batch - np.bincount(limits).cumsum()[:-1]):
+            if position % _POLL_STEPS == 0 and position:
+                # What the host reads is a few steps old, so the device always has work queued.
+                if polled and not (live := polled()[LIVE]):
+                    break
+                polled = self._poll(space)
+            rows = launch_size(min(live, int(within_limit)))
+            self.graphs.run(("step", rows), partial(network.greedy_step, self.weights, space, rows))
+        return space.output[:batch, : self._poll(space)()[LONGEST]].clone()
+
+    def _poll(self, space: Workspace) -> Callable[[], list[int]]:
+        """Queue a copy of the state. The result waits for it."""
+        self._seen.copy_(space.state[: len(STATE)], non_blocking=True)
+        if self.device.type != "cuda":
+            return self._seen.tolist
+        arrived = torch.cuda.current_stream().record_event()
+        return lambda: arrived.synchronize() or self._seen.tolist()
+
+    def _refresh(self, languages: tuple[int, int]) -> None:
+        if not self.live and languages == self._languages:
+            return
+        refresh = partial(
+            self.graphs.run, ("refresh", languages), partial(self.weights.refresh, *languages)
+        )
+        if self.model.device != self.device:
+            raise InputError("The model has moved to another device. Make a new decoder for it.")
+        refresh()
+        # Graphs read parameters by address. Checking that takes a while, so the device goes first.
+        tensors = [*self.model.parameters(), self.model.sinusoids]
+        if [t.data_ptr() for t in tensors] != [t.data_ptr() for t in self._held]:
+            self._held = [t.detach() for t in tensors]
+            self.graphs.clear()
+            refresh()
+        self._languages = languages
+
+    def _reserve(self, needed: Capacity) -> Workspace:
+        if self.space is None or not self.space.capacity.holds(needed):
+            capacity = (self.space.capacity if self.space else _NO_ROOM).grown(needed)
+            self._release()
+            self.space = Workspace(self.model.config, capacity, self.dtype, self.device)
+        return self.space
+
+    def _release(self) -> None:
+        self.graphs.clear()
+        self.space = None
+
+    @contextmanager
+    def _on_device(self) -> Iterator[None]:
+        # Triton launches on the current device. Buffers made in inference mode couldn't leave it.
+        index = self.device.index if self.device.type == "cuda" else -1
+        with torch.cuda.device(index), torch.inference_mode(False), torch.no_grad():
+            yield
+
+
+class GpuSteps:
+    """Rows that share a past share its cache slots, through `space.history`."""
+
+    def __init__(self, engine: GpuEngine, space: Workspace, request: Request) -> None:
+        self.engine, self.space, self.min_length = engine, space, request.min_length
+        self.position = self.slots_used = 0
+
+    def advance(self, parents: Tensor, tokens: Tensor, top: int) -> tuple[Tensor, Tensor]:
+        engine, space, position, count = self.engine, self.space, self.position, len(parents)
+        with engine._on_device():
+            space.sentences[:count] = space.sentences[parents] if position else parents
+            space.tokens[:count] = tokens
+            space.history[:count, :position] = space.history[parents, :position]
+            slots = torch.arange(self.slots_used, self.slots_used + count, device=engine.device)
+            space.history[:count, position] = slots
+            space.state[LIVE].fill_(count)
+            space.state[POSITION].fill_(position)
+            rows = launch_size(count)
+            layers = partial(network.run_decoder, engine.weights, space, rows, space.history)
+            engine.graphs.run(("layers", rows), layers)
+            shape = max(rows, MAX_TILE_ROWS), engine.model.config.vocab_size
+            logits = torch.empty(shape, device=engine.device)
+            project(space.stream(rows, space.state[LIVE]), engine.weights.vocabulary, logits)
+        best = ban(logits[:count], position, self.min_length).log_softmax(1).topk(top)
+        self.position, self.slots_used = position + 1, self.slots_used + count
+        return best.values, best.indices

@@ -1,0 +1,59 @@
+"""Ends a greedy step on the device: writes the tokens, and closes up the rows that go on."""
+
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from anchorkit import symbols
+from anchorkit.kernels.gpu.launch import chaining, wait_for_inputs
+
+# The places in a decode's int32 state.
+LIVE, LONGEST, POSITION, HOLD_END, MIN_LENGTH = STATE = range(5)
+NO_OFFER = -(1 << 63)
+
+_LIVE, _LONGEST, _POSITION, _HOLD_END, _MIN_LENGTH = (tl.constexpr(place) for place in STATE)
+_END, _NO_OFFER = tl.constexpr(symbols.END), tl.constexpr(NO_OFFER)
+
+
+@triton.jit(do_not_specialize=["output_stride"])
+def _advance(
+    best, state, sentences, tokens, limits, output, output_stride,
+    VOCABULARY: tl.constexpr, BLOCK: tl.constexpr, CHAINED: tl.constexpr,
+):  # fmt: skip
+    rows = tl.arange(0, BLOCK)
+    live, position = rows < tl.load(state + _LIVE), tl.load(state + _POSITION)
+    sentence = tl.load(sentences + rows, live, 0)
+    limit = tl.load(limits + sentence, live, 0)
+    wait_for_inputs(CHAINED)
+    token = 0x7FFFFFFF - tl.load(best + rows, live, 0).to(tl.int32)
+    # Non-finite weights can leave a row with no winner. It ends there.
+    written = live & (token > _END) & (token < VOCABULARY)
+    goes_on = written & (position + 1 < limit)
+    place = tl.cumsum(goes_on.to(tl.int32)) - 1
+    tl.debug_barrier()  # Every thread has read what the stores below replace.
+
+    tl.store(best + rows, _NO_OFFER, live)
+    tl.store(output + sentence.to(tl.int64) * output_stride + position, token, written)
+    tl.store(sentences + place, sentence, goes_on)
+    tl.store(tokens + place, token, goes_on)
+    tl.store(state + _LIVE, tl.max(place) + 1)
+    tl.store(state + _LONGEST, position + 1, tl.max(written.to(tl.int32)) > 0)
+    tl.store(state + _POSITION, position + 1)
+    tl.store(state + _HOLD_END, position + 1 < tl.load(state + _MIN_LENGTH))
+
+
+def advance(
+    rows: int,
+    vocab_size: int,
+    best: Tensor,
+    state: Tensor,
+    sentences: Tensor,
+    tokens: Tensor,
+    limits: Tensor,
+    output: Tensor,
+) -> None:
+    block, warps = (128, 4) if rows <= 128 else (1024, 16) if rows <= 1024 else (4096, 32)
+    _advance[1,](
+        best, state, sentences, tokens, limits, output, output.stride(0), vocab_size, block,
+        num_warps=warps, **chaining(),
+    )  # fmt: skip

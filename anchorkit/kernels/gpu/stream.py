@@ -1,0 +1,70 @@
+"""The residual stream, as the decoder's kernels hand it on, and the kernel that starts it."""
+
+from dataclasses import dataclass
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from anchorkit.kernels.gpu.launch import chaining, wait_for_inputs
+from anchorkit.kernels.gpu.tiles import choose_tile
+
+
+@dataclass(frozen=True)
+class Stream:
+    exact: Tensor  # fp32 [capacity, width]
+    rounded: Tensor  # The same in the decoder's precision, for the next product to read.
+    # [capacity, 2, parts]: sums and sums of squares, from each tile that wrote a part of the row.
+    moments: Tensor
+    rows: int  # Kernels are launched for this many,
+    count: Tensor  # and skip those from this number on, which lives on the device.
+
+    @property
+    def parts(self) -> int:
+        width = self.exact.shape[1]
+        return triton.cdiv(width, choose_tile(self.rows, width).columns)
+
+
+def stream_buffers(
+    capacity: int, width: int, dtype: torch.dtype, device: torch.device
+) -> tuple[Tensor, Tensor, Tensor]:
+    exact = torch.zeros(capacity, width, device=device)
+    return exact, torch.zeros_like(exact, dtype=dtype), exact.new_zeros(capacity, 2, width // 16)
+
+
+@triton.jit(do_not_specialize=["parts"], do_not_specialize_on_alignment=["count", "positions"])
+def _embed(
+    tokens, positions, embedding, sinusoids, language, exact, rounded, moments, count, parts,
+    POSITION_STRIDE: tl.constexpr, WIDTH: tl.constexpr, BLOCK: tl.constexpr, CHAINED: tl.constexpr,
+):  # fmt: skip
+    wait_for_inputs(CHAINED)
+    row, columns = tl.program_id(0).to(tl.int64), tl.arange(0, BLOCK)
+    token, position = tl.load(tokens + row), tl.load(positions + row * POSITION_STRIDE)
+    if row < tl.load(count):
+        inside = columns < WIDTH
+        x = tl.load(embedding + token.to(tl.int64) * WIDTH + columns, inside, 0).to(tl.float32)
+        x = x * WIDTH**0.5 + tl.load(sinusoids + position * WIDTH + columns, inside, 0)
+        x += tl.load(language + columns, inside, 0)
+        tl.store(exact + row * WIDTH + columns, x, inside)
+        tl.store(rounded + row * WIDTH + columns, x, inside)
+        part = tl.arange(0, BLOCK // 8)
+        sums = tl.where(part == 0, tl.sum(x), tl.where(part == parts, tl.sum(x * x), 0))
+        tl.store(moments + row * 2 * parts + part, sums, part < 2 * parts)
+
+
+def embed(
+    stream: Stream,
+    tokens: Tensor,
+    positions: Tensor,
+    embedding: Tensor,
+    sinusoids: Tensor,
+    language: Tensor,
+) -> None:
+    """`positions` has one value for each row, or is a scalar."""
+    width = embedding.shape[1]
+    _embed[stream.rows,](
+        tokens, positions, embedding.contiguous(), sinusoids, language,
+        stream.exact, stream.rounded, stream.moments, stream.count, stream.parts,
+        positions.dim(), width, triton.next_power_of_2(width), num_warps=2, **chaining(),
+    )  # fmt: skip

@@ -1,0 +1,45 @@
+"""What the GPU benchmarks share."""
+
+import gc
+import time
+from statistics import median
+
+import numpy as np
+import torch
+
+from anchorkit import ModelConfig, Transformer
+from benchmarks.workloads import news_lengths
+
+
+def fresh_model(preset):
+    gc.collect()
+    torch.cuda.empty_cache()
+    torch.manual_seed(0)
+    with torch.device("cuda"):
+        return Transformer(ModelConfig.preset(preset, 60_000))
+
+
+def lengths_for(kind, batch):
+    return news_lengths(batch) if kind == "news" else (np.full(batch, 25), np.full(batch, 25))
+
+
+def seconds(function, rounds=7):
+    """The median, after the calls that compile and capture."""
+    times = []
+    for _ in range(2 + rounds):
+        torch.cuda.synchronize()
+        started = time.perf_counter()
+        function()
+        torch.cuda.synchronize()
+        times.append(time.perf_counter() - started)
+    return median(times[2:])
+
+
+def with_peak_memory(build):
+    """Build a function and warm it up. Returns it, and the most memory that this added."""
+    before = torch.cuda.memory_allocated()
+    torch.cuda.reset_peak_memory_stats()
+    function = build()
+    function()
+    function()
+    return function, f"{(torch.cuda.max_memory_allocated() - before) / 1e9:.2f} GB"
