@@ -2,24 +2,41 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable
-from itertools import product
-from unicodedata import is_normalized
 
 from anchorkit.dictionary.entries import Dictionary
-from anchorkit.dictionary.formats import delimited, tei
-from anchorkit.dictionary.formats.records import Entry, Records, Request, Skip
+from anchorkit.dictionary.formats import (
+    apertium,
+    cedict,
+    delimited,
+    lift,
+    tei,
+    toolbox,
+    wiktextract,
+    xlsx,
+)
+from anchorkit.dictionary.formats.records import Records, Request, Skip
 from anchorkit.dictionary.glosses import usable_pairs
 from anchorkit.errors import InputError
 from anchorkit.text.lines import PathLike, open_bytes
 
 MAX_ENTRIES = 5_000_000  # Pairs and skipped lines together.
 
-_XML = rb"\A\s*(<[?!](?s:.*?))?<"
+Reader = Callable[[Request], Records]
+
+_XML = rb"\A\s*(<[?!](?s:.*?))?<(\w+:)?"  # Whatever may stand before the root's name.
 # Each format is known by a pattern in its first bytes. Any other file is read as a table.
-_FORMATS: list[tuple[bytes, Callable[[Request], Records]]] = [
+_FORMATS: list[tuple[bytes, Reader]] = [
+    (rb"\APK\x03\x04", xlsx.read),
     (_XML + rb"TEI\b", tei.read),
+    (_XML + rb"lift\b", lift.read),
+    (_XML + rb"dictionary\b", apertium.read),
+    (rb'\A\s*\{\s*"', wiktextract.read),
+    (rb"(?mi)\A[^\t]*?^ *\\lx\s", toolbox.read),
+    (rb"(?m)\A[^\t]*?^[^\s,;]+ +\S+ +\[[^\t\n]*\] +(\{[^\t\n]*\} +)?/", cedict.read),
 ]
+_UNKNOWN = rb'\A\s*(<\?xml|<!|<html|\[\s*[{\["]|\{\\rtf|%PDF|\xd0\xcf\x11\xe0)'
 
 
 def read_dictionary(path: PathLike, source: str, target: str) -> Dictionary:
@@ -27,40 +44,55 @@ def read_dictionary(path: PathLike, source: str, target: str) -> Dictionary:
     request = Request(os.fspath(path), source, target)
     pairs: dict[tuple[str, str], None] = {}  # An ordered set.
     skipped: list[tuple[str, str]] = []
-    for record in _reader(request)(request):
+    for record in _reader(request.path)(request):
+        reason = "no translation"
         if isinstance(record, Skip):
-            skipped.append((f"{path}:{record.line}", record.reason))
-        elif not _add_pairs(request, record, pairs):
-            skipped.append((f"{path}:{record.line}", "no translation"))
+            reason = record.reason
+        else:
+            for word in record.words:
+                for gloss in record.glosses:
+                    for pair in usable_pairs(word, gloss, source, target):
+                        pairs[pair], reason = None, ""
+                if len(pairs) > MAX_ENTRIES:
+                    break
+        if reason:
+            skipped.append((f"{path}:{record.line}", reason))
         if len(pairs) + len(skipped) > MAX_ENTRIES:
             raise request.error(
                 record.line,
                 f"the dictionary has more than {MAX_ENTRIES:,} entries. Keep the commoner words.",
             )
     if not pairs:
-        raise InputError(
-            f"{path}: found no {source}-{target} entries. Check the file: in its simplest form, "
-            "each line has a word, a tab and a translation."
-        )
+        raise _nothing_found(request, skipped)
     return Dictionary(source, target, list(pairs), skipped)
 
 
-def _reader(request: Request) -> Callable[[Request], Records]:
-    with open_bytes(request.path) as stream:
-        start = stream.read(1 << 16).removeprefix("\ufeff".encode())
-    if not os.path.isfile(request.path):  # A pipe would have lost what was just read.
-        raise InputError(f"{request.path}: this isn't a regular file. Save the dictionary first.")
-    return next((read for sign, read in _FORMATS if re.search(sign, start)), delimited.read)
+def _reader(path: str) -> Reader:
+    with open_bytes(path) as stream:
+        start = stream.read(1 << 14).removeprefix("\ufeff".encode())
+    if not os.path.isfile(path):  # A pipe would have lost what was just read.
+        raise InputError(f"{path}: this isn't a regular file. Save the dictionary first.")
+    if re.match(rb"[^<\n\0]*\r[^\n\0]+\Z", start):
+        raise InputError(
+            f"{path}:1: lines end in a carriage return alone, as on old Macs. "
+            "Save the file with Unix or Windows line endings."
+        )
+    for sign, reader in _FORMATS:
+        if re.search(sign, start):
+            return reader
+    if re.search(_UNKNOWN, start):
+        raise InputError(
+            f"{path}: anchorkit doesn't read this format. Give it a table (UTF-8 text, CSV or "
+            ".xlsx), TEI, LIFT, Toolbox, Apertium .dix, CC-CEDICT or Wiktextract JSON lines."
+        )
+    return delimited.read
 
 
-def _add_pairs(request: Request, entry: Entry, pairs: dict[tuple[str, str], None]) -> bool:
-    found = False
-    for word, gloss in product(entry.words, entry.glosses):
-        if word.isalpha() and gloss.isalpha() and is_normalized("NFC", word + " " + gloss):
-            pairs[word, gloss] = None  # Most are plain words, with nothing to clean.
-            found = True
-        else:
-            for pair in usable_pairs(word, gloss, request.source, request.target):
-                pairs[pair] = None
-                found = True
-    return found
+def _nothing_found(request: Request, skipped: list[tuple[str, str]]) -> InputError:
+    reasons = Counter(reason for _, reason in skipped).most_common(2)
+    why = ", ".join(f"{count:,} {reason}" for reason, count in reasons)
+    return InputError(
+        f"{request.path}: found no {request.source}-{request.target} entries"
+        f"{f' (skipped: {why})' if why else ''}. Check the language codes and the file. In its "
+        "simplest form, each line has a word, a tab and a translation."
+    )

@@ -22,20 +22,26 @@ def elements(request: Request, *names: str) -> Iterator[Element]:
             for count, (_, element) in enumerate(events):
                 if count == 0:
                     _refuse_entities(request, element)
+                for entity in element.iter(etree.Entity):  # Left alone, it would lose a letter.
+                    raise request.error(
+                        entity.getparent().sourceline,
+                        f"the entity {entity.text} isn't defined. Write the character itself.",
+                    )
                 if next(element.iterancestors(*tags), None) is None:
                     yield element
                     element.clear()
                     while element.getprevious() is not None:
                         del element.getparent()[0]
         except etree.XMLSyntaxError as error:
+            reason = " ".join(error.msg.split())
             raise request.error(
                 error.lineno or 1,
-                f"this isn't valid XML ({error.msg}). Mend it or export it again.",
+                f"this isn't valid XML ({reason}). Mend it or export it again.",
             ) from None
 
 
 def _refuse_entities(request: Request, element: Element) -> None:
-    """Entities can expand without bound or read other files, and left alone they lose text."""
+    """Entities can expand without bound or read other files."""
     declarations = element.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise request.error(

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from anchorkit.dictionary.formats.header import Columns, header_columns
 from anchorkit.dictionary.formats.records import Entry, Records, Request, Skip
+from anchorkit.errors import InputError
 
 Row = tuple[int, list[str]]  # A line number, and cells without surrounding space.
 
@@ -23,27 +24,37 @@ _PART_OF_SPEECH = re.compile(
 
 def read_table(request: Request, rows: Iterator[Row]) -> Records:
     sample = list(islice(rows, SAMPLE_ROWS))
-    if found := _find_header(request, sample):
+    if found := find_header(request, sample):
         position, columns = found
         for line, cells in sample[:position]:
             yield Skip(line, "title" if any(cells) else "blank")
         line, header = sample[position]
         yield Skip(line, "header")
         yield from _under_header(request, chain(sample[position + 1 :], rows), header, columns)
+    elif request.is_named_backwards():
+        raise InputError(
+            f"{request.path}: its name says {request.target}-{request.source}, but it was given "
+            f"as {request.source}-{request.target}. Give it as {request.target}-{request.source} "
+            "or, if the name is wrong, rename it."
+        )
     else:
         yield from _without_header(request, chain(sample, rows), sample)
 
 
 def _is_comment(cells: list[str]) -> bool:
     """Word lists from the web hold hashtags, so a comment needs a space after its #."""
-    return cells[0].startswith("# ")
+    return bool(cells) and cells[0].startswith("# ")
 
 
 def _has_several(cells: list[str]) -> bool:
     return len(cells) - cells.count("") > 1
 
 
-def _find_header(request: Request, sample: list[Row]) -> tuple[int, Columns] | None:
+def is_pair(cells: list[str]) -> bool:
+    return _has_several(cells) and not _is_comment(cells)
+
+
+def find_header(request: Request, sample: list[Row]) -> tuple[int, Columns] | None:
     candidates = (i for i, (_, cells) in enumerate(sample) if _has_several(cells))
     for position in islice(candidates, MAX_ROWS_ABOVE_HEADER + 1):
         if columns := header_columns(request, *sample[position]):
@@ -68,15 +79,16 @@ def _under_header(
 
 
 def _without_header(request: Request, rows: Iterator[Row], sample: list[Row]) -> Records:
-    body = [cells for _, cells in sample if _has_several(cells) and not _is_comment(cells)]
+    body = [cells for _, cells in sample if is_pair(cells)]
     first, second = _word_columns(body)
     columns = Columns([first], [second])
+    known = {first, second, *_category_columns(body, second)}
     for line, cells in rows:
         if first == 0 and second == 1 and len(cells) == 2 and cells[0][:1] not in "#":
             yield Entry(line, cells[:1], cells[1:])  # The usual row, made quick.
             continue
-        extra = [cell for i, cell in enumerate(cells) if i not in (first, second) and cell]
-        if not all(map(_is_annotation, extra)) and _has_several(cells) and not _is_comment(cells):
+        extra = [cell for i, cell in enumerate(cells) if i not in known and cell]
+        if not all(map(_is_annotation, extra)) and is_pair(cells):
             raise request.error(
                 line,
                 "this row has more than two cells with words, so it isn't clear which is the "
@@ -99,6 +111,16 @@ def _word_columns(body: list[list[str]]) -> list[int]:
         if any(cells[i] and not _is_annotation(cells[i]) for cells in body if i < len(cells))
     ]
     return wordy[:2] if len(wordy) > 1 else [0, 1]
+
+
+def _category_columns(body: list[list[str]], translations: int) -> list[int]:
+    """Later columns that repeat a few values, such as topics, where the translations vary."""
+    columns = [[cell for cell in column if cell] for column in zip_longest(*body)]
+    return [
+        i
+        for i in range(translations + 1, len(columns))
+        if 0 < 2 * len(set(columns[i])) <= min(len(columns[i]), len(set(columns[translations])))
+    ]
 
 
 def _record(line: int, cells: list[str], columns: Columns) -> Entry | Skip:

@@ -9,8 +9,8 @@ from anchorkit.dictionary.languages import language_names
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _NOT_TEXT = ("note", "usg", "gramGrp", "xr", "cit", "sense", "def", "form", "trans", "etym", "lbl")
-# FreeDict explains a plural as "Plural of WORD: 1. gloss, gloss".
-_FORM_OF = re.compile(r"\w+ of [^:]+:(.*)")
+# FreeDict explains a plural as "Plural of WORD: 1. gloss, gloss. See also: WORD".
+_FORM_OF = re.compile(r"\w+ of [^:]+:(.*?)(?:\.? See also|$)")
 
 
 def read(request: Request) -> Records:
@@ -33,7 +33,7 @@ def read(request: Request) -> Records:
             [text_of(quote, _NOT_TEXT) for quote in quotes] or _definitions(element),
         )
         first, second = _language(spellings) or titled[0], _language(quotes) or titled[1]
-        yield entry.turned() if request.is_turned(entry.line, first, second) else entry
+        yield entry.turned(request.is_turned(entry.line, first, second))
 
 
 def _title_languages(statement: Element) -> list[str | None]:

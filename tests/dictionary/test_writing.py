@@ -1,0 +1,47 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from anchorkit.dictionary.entries import Dictionary
+from anchorkit.dictionary.glosses import usable_pairs
+from anchorkit.dictionary.reading import read_dictionary
+from anchorkit.dictionary.writing import write_tsv
+from anchorkit.errors import InputError
+
+AWKWARD = [
+    *"\"'\t\r\n ,;/()#\\é\u0301猫",
+    "to ",
+    "1. ",
+    "fr",
+    "en",
+    "\\lx ",
+    "&amp;",
+    "<b>",
+    " [a] /",
+]
+CELLS = st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.tuples(CELLS, CELLS), max_size=5), st.sampled_from(["fr", "phl", "pt-BR"]))
+def test_tsv_reads_back_the_same(tmp_path_factory, cells, source):
+    pairs = [pair for both in cells for pair in usable_pairs(*both, source, "en")]
+    pairs = list(dict.fromkeys([*pairs, ("chat", "cat")]))
+    path = tmp_path_factory.getbasetemp() / "converted.tsv"
+    with path.open("w", encoding="utf-8") as stream:
+        write_tsv(Dictionary(source, "en", pairs), stream)
+    assert read_dictionary(path, source, "en").pairs == pairs
+    assert read_dictionary(path, "en", source).inverse().pairs == pairs
+
+
+def test_merging_keeps_order_drops_repeats_and_turns():
+    first = Dictionary("fr", "en", [("chat", "cat")], [("a:1", "blank")])
+    second = Dictionary("en", "fr", [("tom", "chat"), ("cat", "chat")], [("b:1", "header")])
+    assert first.merged(second) == Dictionary(
+        "fr", "en", [("chat", "cat"), ("chat", "tom")], [("a:1", "blank"), ("b:1", "header")]
+    )
+
+
+def test_dictionaries_for_different_languages_do_not_merge():
+    with pytest.raises(InputError, match="de-en"):
+        Dictionary("fr", "en", []).merged(Dictionary("de", "en", []))
