@@ -8,6 +8,7 @@ import sys
 import typer
 
 from anchorkit.cli.anchor import anchor
+from anchorkit.cli.dictionary import dictionary
 from anchorkit.cli.evaluate import evaluate
 from anchorkit.cli.train import demo, train
 from anchorkit.cli.translate import translate
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, train, translate, anchor, evaluate):
+for command in (demo, train, translate, anchor, dictionary, evaluate):
     app.command()(command)
 
 

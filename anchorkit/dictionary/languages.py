@@ -3,13 +3,17 @@
 import re
 from functools import cache
 
+from anchorkit.text.languages import primary_code
+
 
 @cache
 def standard_code(tag: str) -> str:
     """The shortest code for a tag's language, without script or region."""
     from babel.core import get_global
 
-    code = re.split("[-_]", tag.lower())[0]
+    code = primary_code(tag)
+    if len(code) > 3:  # Users may label a language with its name.
+        return language_names("en").get(code, code)
     return str(get_global("language_aliases").get(code, code)).split("_")[0]
 
 
@@ -24,11 +28,13 @@ def language_names(written_in: str) -> dict[str, str]:
 
     code = standard_code(written_in)
     names = Locale(code).languages if localedata.exists(code) else {}
-    return {name.casefold(): standard_code(tag) for tag, name in names.items()}
+    return {name.casefold(): standard_code(tag) for tag, name in names.items() if tag != "root"}
 
 
 def is_name_of(language: str, text: str, *written_in: str) -> bool:
     """Whether `text` is the language's code, or its name in English or one of `written_in`."""
+    if text.casefold() == language.casefold():
+        return True
     if re.fullmatch(r"[a-zA-Z]{2,3}([-_](\w{2}|\w{4}))*", text) and same_language(text, language):
         return True
     code = standard_code(language)

@@ -1,12 +1,23 @@
 """Writes a dictionary as tab-separated text that reads back the same."""
 
+import codecs
 import csv
-from typing import IO
+from pathlib import Path
 
 from anchorkit.dictionary.entries import Dictionary
+from anchorkit.errors import InputError
+from anchorkit.files import replacing
+from anchorkit.text.lines import PathLike
 
 
-def write_tsv(dictionary: Dictionary, stream: IO[str]) -> None:
-    writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
-    writer.writerow([f"source ({dictionary.source})", f"target ({dictionary.target})"])
-    writer.writerows(dictionary.pairs)
+def write_tsv(dictionary: Dictionary, path: PathLike) -> None:
+    if Path(path).suffix.lower() in (".gz", ".bz2", ".csv", ".xlsx"):
+        raise InputError(f"{path}: this will be plain tab-separated text. Name it .tsv.")
+    try:
+        with replacing(Path(path)) as stream:
+            text = codecs.getwriter("utf-8")(stream)
+            writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+            writer.writerow([dictionary.source, dictionary.target])
+            writer.writerows(dictionary.pairs)
+    except OSError as error:
+        raise InputError(f"{path}: can't write it ({error.strerror}).") from None

@@ -12,8 +12,7 @@ AWKWARD = [
     *"\"'\t\r\n ,;/()#\\é\u0301猫",
     "to ",
     "1. ",
-    "fr",
-    "en",
+    "word",
     "\\lx ",
     "&amp;",
     "<b>",
@@ -23,13 +22,12 @@ CELLS = st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join)
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.lists(st.tuples(CELLS, CELLS), max_size=5), st.sampled_from(["fr", "phl", "pt-BR"]))
+@given(st.lists(st.tuples(CELLS, CELLS), max_size=5), st.sampled_from(["fr", "phl", "en_GB", "L1", "french"]))
 def test_tsv_reads_back_the_same(tmp_path_factory, cells, source):
     pairs = [pair for both in cells for pair in usable_pairs(*both, source, "en")]
     pairs = list(dict.fromkeys([*pairs, ("chat", "cat")]))
     path = tmp_path_factory.getbasetemp() / "converted.tsv"
-    with path.open("w", encoding="utf-8") as stream:
-        write_tsv(Dictionary(source, "en", pairs), stream)
+    write_tsv(Dictionary(source, "en", pairs), path)
     assert read_dictionary(path, source, "en").pairs == pairs
     assert read_dictionary(path, "en", source).inverse().pairs == pairs
 

@@ -36,8 +36,13 @@ def header_columns(request: Request, line: int, cells: list[str]) -> Columns | N
     """The columns that this row names, or None if it isn't a header."""
     source = _naming(request, request.source, cells)
     target = _naming(request, request.target, cells)
+    if source and source == target:  # Two varieties of one language need their exact codes.
+        source, target = (
+            [i for i in source if cells[i] == code] for code in (request.source, request.target)
+        )
+        return Columns(source, target) if source and target else None
     if source and target:
-        return Columns(source, target) if source != target else None
+        return Columns(source, target)
 
     named = source + target
     words = _labelled(cells, WORD_LABELS, named)[:1]
