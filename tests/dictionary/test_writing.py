@@ -22,7 +22,10 @@ CELLS = st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join)
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.lists(st.tuples(CELLS, CELLS), max_size=5), st.sampled_from(["fr", "phl", "en_GB", "L1", "french"]))
+@given(
+    st.lists(st.tuples(CELLS, CELLS), max_size=5),
+    st.sampled_from(["fr", "phl", "en_GB", "L1", "french"]),
+)
 def test_tsv_reads_back_the_same(tmp_path_factory, cells, source):
     pairs = [pair for both in cells for pair in usable_pairs(*both, source, "en")]
     pairs = list(dict.fromkeys([*pairs, ("chat", "cat")]))
