@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from anchorkit.dictionary import reading
+from anchorkit.dictionary.formats import markup
 from anchorkit.dictionary.reading import read_dictionary
 from anchorkit.errors import InputError
 
@@ -121,6 +122,15 @@ def test_an_entity_cannot_read_another_file(tmp_path):
         read_dictionary(
             changed(tmp_path, "words.tei", 'SYSTEM "absent.dtd"', declaration), "fr", "en"
         )
+
+
+def test_xml_is_limited_entry_by_entry(tmp_path, monkeypatch):
+    monkeypatch.setattr(markup, "MAX_ENTRY_BYTES", 1 << 17)
+    path = changed(tmp_path, "words.tei", "<body>", "<body>" + "<entry/>" * 30_000)
+    assert read_dictionary(path, "fr", "en").pairs == pairs(EXPECTED["words.tei"][1])
+    path = changed(tmp_path, "words.tei", "<body>", "<body>" + "<other/>" * 30_000)
+    with pytest.raises(InputError, match="no whole entry"):
+        read_dictionary(path, "fr", "en")
 
 
 def test_the_size_limit_holds_inside_one_entry(monkeypatch):

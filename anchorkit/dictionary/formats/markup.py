@@ -1,12 +1,34 @@
 """Streams the elements of an XML dictionary, in bounded memory and with line numbers."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import IO, Any
 
 from anchorkit.dictionary.formats.records import Request
+from anchorkit.errors import InputError
 from anchorkit.text.lines import open_bytes
 
 Element = Any  # An lxml element.
+
+MAX_ENTRY_BYTES = 8 << 20  # An entry is held whole, along with whatever came just before it.
+
+
+@dataclass
+class _Metered:
+    """A stream that refuses to give too much between one entry and the next."""
+
+    stream: IO[bytes]
+    path: str
+    since_entry: int = 0
+
+    def read(self, size: int) -> bytes:
+        self.since_entry += size
+        if self.since_entry > MAX_ENTRY_BYTES:
+            raise InputError(
+                f"{self.path}: over {MAX_ENTRY_BYTES >> 20} MiB of this XML holds no whole entry. "
+                "Check that it is a dictionary, and that each entry is closed."
+            )
+        return self.stream.read(size)
 
 
 def elements(request: Request, *names: str) -> Iterator[Element]:
@@ -15,8 +37,9 @@ def elements(request: Request, *names: str) -> Iterator[Element]:
 
     tags = ["{*}" + name for name in names]
     with open_bytes(request.path) as stream:
+        metered = _Metered(stream, request.path)
         events = etree.iterparse(
-            stream, tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True
+            metered, tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True
         )
         try:
             for count, (_, element) in enumerate(events):
@@ -30,6 +53,7 @@ def elements(request: Request, *names: str) -> Iterator[Element]:
                 if next(element.iterancestors(*tags), None) is None:
                     yield element
                     element.clear()
+                    metered.since_entry = 0
                     while element.getprevious() is not None:
                         del element.getparent()[0]
         except etree.XMLSyntaxError as error:

@@ -75,7 +75,8 @@ def _text(value: object) -> str:
 
 
 def _unreadable(request: Request, error: Exception) -> InputError:
+    reason = str(error).partition("\n")[0]
     return InputError(
-        f"{request.path}: can't read this as an Excel workbook ({error}). Save it as .xlsx or "
+        f"{request.path}: can't read this as an Excel workbook ({reason}). Save it as .xlsx or "
         "UTF-8 CSV or, if it is a .zip, unpack it."
     )
