@@ -2,16 +2,22 @@
 
 import re
 from functools import cache
+from importlib.util import find_spec
 
 from anchorkit.text.languages import primary_code
+
+# Offline GPU machines often lack Babel. There, only the codes that the user gave are recognised.
+_HAS_BABEL = find_spec("babel") is not None
 
 
 @cache
 def standard_code(tag: str) -> str:
     """The shortest code for a tag's language, without script or region."""
+    code = primary_code(tag)
+    if not _HAS_BABEL:
+        return code
     from babel.core import get_global
 
-    code = primary_code(tag)
     if len(code) > 3:  # Users may label a language with its name.
         return language_names("en").get(code, code)
     return str(get_global("language_aliases").get(code, code)).split("_")[0]
@@ -24,6 +30,8 @@ def same_language(first: str, second: str) -> bool:
 @cache
 def language_names(written_in: str) -> dict[str, str]:
     """Map the case-folded names that one language has for others to their standard codes."""
+    if not _HAS_BABEL:
+        return {}
     from babel import Locale, localedata
 
     code = standard_code(written_in)

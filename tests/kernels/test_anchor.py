@@ -1,5 +1,7 @@
 """Holds the C++ and CUDA anchor kernels to the reference."""
 
+from importlib.util import find_spec
+
 import pytest
 import torch
 from hypothesis import given
@@ -9,6 +11,7 @@ from anchorkit import Anchorer, Corpus, DeviceCorpus, InputError, Noise, Vocabul
 from anchorkit.kernels.tokens import padded
 from anchorkit.symbols import BLANK, PAD
 
+CHINESE = {"喜欢": "like", "很好吃": "tasty", "龘": "dragons in flight"}
 ENTRIES = {
     "chat": "cat",
     "pomme": "apple",
@@ -16,12 +19,10 @@ ENTRIES = {
     "patate": "sweet potato",
     "aujourd'hui": "today",
     "été": "summer",
-    "喜欢": "like",
-    "很好吃": "tasty",
-    "龘": "dragons in flight",
+    **(CHINESE if find_spec("rjieba") else {}),
     "x": "a b c d e f g h i j k l m n o p",
 }
-WORDS = [*ENTRIES, "Chat", "POMME", "de", "achat", "l'", "’", ",", "猫", "McDonald"]
+WORDS = [*ENTRIES, "Chat", "POMME", "de", "achat", "l'", "’", ",", "McDonald"]
 VOCABULARY = Vocabulary.from_lines([" ".join(WORDS).replace("龘", ""), *ENTRIES.values()], 40)
 NATIVE, REFERENCE = (Anchorer(ENTRIES, VOCABULARY, backend) for backend in ("native", "reference"))
 
@@ -45,11 +46,16 @@ def anchored(line, device):
         ("Chat, CHAT et l'été d'achat", "Cat, CAT et l'summer d'achat"),
         ("Une Pomme de terre , une pomme de pin", "Une Potato , une apple de pin"),
         ("La Patate aujourd’hui", "La Sweet potato today"),
-        ("喜欢龘", "Like dragons in flight"),
     ],
 )
 def test_anchors(device, line, expected):
     assert anchored(line, device) == expected
+
+
+@devices
+def test_chinese_matches_even_when_spelt_in_bytes(device):
+    pytest.importorskip("rjieba")
+    assert anchored("喜欢龘", device) == "Like dragons in flight"
 
 
 @devices
