@@ -24,13 +24,13 @@ class BoundDecoder {
   void greedy(int threads, const JobArguments& arguments, int start_token, const py::array& limits,
               const py::array& output) {
     const Job job = read_job(arguments);
-    const size_t count = job.sources.count, width = output.shape(1);
+    const size_t count = job.sources.size(), width = output.shape(1);
     require(width < kMaxLength, "output is too wide");
     require(start_token >= 0 && start_token < shape_.vocab_size, "start_token isn't an id");
     const int64_t* const most = checked_indices(limits, count, width + 1, "limits");
     int64_t* const tokens = checked<int64_t>(output, count * width, "output");
     const py::gil_scoped_release release;
-    decoder_.greedy(threads, job, start_token, most, tokens, width);
+    decoder_.greedy(threads, job, {start_token, most, tokens, width});
   }
 
   void start(int threads, const JobArguments& arguments) {
@@ -43,9 +43,8 @@ class BoundDecoder {
     const int count = parents.size();
     require(count > 0, "there must be a row to extend");
     require(top > 0 && top <= shape_.vocab_size, "top must be 1 to the size of the vocabulary");
-    require(decoder_.network().position() < kMaxLength, "the output is too long");
-    const int64_t* const rows =
-        checked_indices(parents, count, decoder_.network().rows(), "parents");
+    require(decoder_.rows() > 0, "these steps are over: the output is full, or a new call began");
+    const int64_t* const rows = checked_indices(parents, count, decoder_.rows(), "parents");
     const int64_t* const last = checked_indices(tokens, count, shape_.vocab_size, "tokens");
     py::array_t<float> scores({count, top});
     py::array_t<int64_t> ids({count, top});
@@ -68,10 +67,12 @@ class BoundDecoder {
     const auto next = [&](size_t size) {
       return checked<const float>(weights.at(used++), size, "a weight");
     };
-    const Job job{read_weights(shape_, layer_ids, next),
-                  {checked_indices(source, source.size(), shape_.vocab_size, "source"),
-                   checked_indices(lengths, count, longest + 1, "lengths"), count, longest},
-                  min_length};
+    Job job{read_weights(shape_, layer_ids, next), {}, min_length};
+    const int64_t* const tokens =
+        checked_indices(source, source.size(), shape_.vocab_size, "source");
+    const int64_t* const sizes = checked_indices(lengths, count, longest + 1, "lengths");
+    for (int n = 0; n < count; ++n)
+      job.sources.push_back({tokens + size_t(n) * longest, int(sizes[n])});
     require(used == weights.size(), "there are too many weights");
     weights_ = weights;
     return job;

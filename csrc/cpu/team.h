@@ -17,6 +17,7 @@
 
 namespace anchorkit::cpu {
 
+// A Team that is made directly has only the calling thread.
 class Team {
  public:
   // Calls body(team) on this thread, and passes on what it or any task throws.
@@ -40,7 +41,8 @@ class Team {
 
   int size() const { return size_; }
 
-  // Calls work(task, worker) for each task, with worker < size(). Tasks must not use the team.
+  // Calls work(task, worker) for each task, with worker < size(). Tasks must not use the team,
+  // unless there is only one.
   template <class Work>
   void for_tasks(int tasks, const Work& work) {
     if (tasks <= 1 || size_ == 1) {

@@ -79,8 +79,8 @@ def test_neither_the_batch_nor_the_threads_change_a_bit(every_isa, precision, se
     engine = CpuEngine(model, precision)
     set_threads(3)
     output, (scores, _) = engine.greedy(ask(model, source)), first_step(engine, ask(model, source))
-    set_threads(1)
-    for rows in (slice(0, 1), slice(5, 10), slice(299, 300)):
+    for threads, rows in ((1, slice(0, 1)), (2, slice(5, 15)), (1, slice(260, 300))):
+        set_threads(threads)
         part = engine.greedy(ask(model, source[rows]))
         assert torch.equal(torch.nn.functional.pad(part, (0, 8 - part.shape[1])), output[rows])
         assert torch.equal(first_step(engine, ask(model, source[rows]))[0], scores[rows])
@@ -235,6 +235,9 @@ def test_bad_buffers_never_reach_the_kernels():
             steps.advance(parents, tokens, top)
     with pytest.raises(ValueError, match="wrong type"):
         steps.advance(zero.int(), zero, 1)
+    engine.greedy(request)
+    with pytest.raises(ValueError, match="steps are over"):
+        steps.advance(zero, zero, 1)
     model.embedding.data = model.embedding.data[:100]
     with pytest.raises(ValueError, match="wrong size"):
         engine.greedy(request)

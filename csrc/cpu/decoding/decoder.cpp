@@ -8,48 +8,63 @@ namespace {
 // A larger batch is no faster, so it runs in parts and its caches stay small.
 constexpr int kSentencesAtOnce = 256;
 
+// Threads that take their own sentences never wait for each other or pass activations, but each
+// must read all the weights. That pays if those stay in the cache, or serve many sentences.
+bool splits_sentences(const Model& model, int sentences_a_thread) {
+  return sentences_a_thread >= (model.step_bytes() < (16 << 20) ? 8 : 64);
+}
+
 }  // namespace
 
 Decoder::Decoder(const Shape& shape, const Options& options)
-    : options_(options),
-      network_(kernels<DecodingKernels>(options.isa), shape, options.format),
-      output_(kernels<DecodingKernels>(options.isa), shape, options.format) {}
+    : options_(options), model_(kernels<DecodingKernels>(options.isa), shape, options.format) {
+  lanes_.emplace_back(model_);
+}
 
-void Decoder::greedy(int threads, const Job& job, int start_token, const int64_t* limits,
-                     int64_t* output, size_t output_stride) {
+void Decoder::greedy(int threads, const Job& job, const Targets& targets) {
+  stepping_ = false;
   Team::run(threads, [&](Team& team) {
-    load(team, job);
-    const Sources& all = job.sources;
-    const int parts = divide_up(all.count, kSentencesAtOnce);
-    for (int part = 0; part < parts; ++part) {
-      const size_t begin = Team::share(all.count, part, parts);
-      const int count = Team::share(all.count, part + 1, parts) - begin;
-      network_.start(team,
-                     {all.tokens + begin * all.longest, all.lengths + begin, count, all.longest});
-      search(team, start_token, limits + begin, output + begin * output_stride, output_stride);
-    }
+    model_.load(team, job.weights, options_.live, options_.screen);
+    const int count = job.sources.size();
+    const int lanes = splits_sentences(model_, count / team.size()) ? team.size() : 1;
+    const int rounds = divide_up(count, std::max(kSentencesAtOnce, 64 * lanes));
+    while (int(lanes_.size()) < lanes) lanes_.emplace_back(model_);
+    team.for_tasks(lanes, [&](int lane, int) {
+      Team alone;
+      for (int round = 0; round < rounds; ++round) {
+        std::vector<int> sentences;  // Dealt in turn, so that a sorted batch is shared evenly.
+        const int end = Team::share(count, round + 1, rounds);
+        for (int n = Team::share(count, round, rounds) + lane; n < end; n += lanes) {
+          if (targets.limits[n] > 0) sentences.push_back(n);
+        }
+        search(lanes == 1 ? team : alone, lanes_[lane], job, sentences, targets);
+      }
+    });
   });
 }
 
-void Decoder::search(Team& team, int start_token, const int64_t* limits, int64_t* output,
-                     size_t output_stride) {
-  std::vector<int64_t> sentences;
-  for (int n = 0; n < network_.rows(); ++n) {
-    if (limits[n] > 0) sentences.push_back(n);
+void Decoder::search(Team& team, Lane& lane, const Job& job, std::vector<int> sentences,
+                     const Targets& targets) const {
+  std::vector<Sentence> sources;
+  std::vector<int64_t> parents, tokens(sentences.size(), targets.start_token);
+  for (const int sentence : sentences) {
+    parents.push_back(sources.size());
+    sources.push_back(job.sources[sentence]);
   }
-  std::vector<int64_t> parents = sentences, tokens(sentences.size(), start_token);
+  lane.network.start(team, sources);
   for (int rows = sentences.size(), position = 0; rows > 0; ++position) {
-    const Rows states = step(team, parents.data(), tokens.data(), rows);
+    const Rows states = lane.network.advance(team, parents.data(), tokens.data(), rows);
+    const float* const bias = model_.output_bias(position >= job.min_length);
     if (options_.screen) {
-      output_.screen(team, states, tokens.data());
+      lane.output.screen(team, states, bias, tokens.data());
     } else {
-      output_.rank(team, states, 1, tokens.data(), nullptr);
+      lane.output.rank(team, states, bias, 1, tokens.data(), nullptr);
     }
     rows = 0;
     for (int row = 0; row < states.count; ++row) {
       if (tokens[row] == kEnd) continue;
-      output[sentences[row] * output_stride + position] = tokens[row];
-      if (position + 1 == limits[sentences[row]]) continue;
+      targets.tokens[sentences[row] * targets.stride + position] = tokens[row];
+      if (position + 1 == targets.limits[sentences[row]]) continue;
       parents[rows] = row;
       tokens[rows] = tokens[row];
       sentences[rows++] = sentences[row];
@@ -58,28 +73,34 @@ void Decoder::search(Team& team, int start_token, const int64_t* limits, int64_t
 }
 
 void Decoder::start(int threads, const Job& job) {
+  stepping_ = false;
   Team::run(threads, [&](Team& team) {
-    load(team, job);
-    network_.start(team, job.sources);
+    model_.load(team, job.weights, options_.live, false);
+    lanes_[0].network.start(team, job.sources);
   });
+  min_length_ = job.min_length;
+  stepping_ = true;
 }
 
 void Decoder::advance(int threads, const int64_t* parents, const int64_t* tokens, int count,
                       int top, int64_t* ids, float* log_probabilities) {
+  Lane& lane = lanes_[0];
+  const float* const bias = model_.output_bias(lane.network.position() >= min_length_);
   Team::run(threads, [&](Team& team) {
-    output_.rank(team, step(team, parents, tokens, count), top, ids, log_probabilities);
+    const Rows states = lane.network.advance(team, parents, tokens, count);
+    lane.output.rank(team, states, bias, top, ids, log_probabilities);
   });
 }
 
-void Decoder::load(Team& team, const Job& job) {
-  network_.load(team, job.weights, options_.live);
-  output_.load(job.weights, options_.live);
-  min_length_ = job.min_length;
+int Decoder::rows() const {
+  const Network& network = lanes_[0].network;
+  return stepping_ && network.position() < kMaxLength ? network.rows() : 0;
 }
 
-Rows Decoder::step(Team& team, const int64_t* parents, const int64_t* tokens, int count) {
-  output_.allow_end(network_.position() >= min_length_);
-  return network_.advance(team, parents, tokens, count);
+int64_t Decoder::rescored() const {
+  int64_t total = 0;
+  for (const Lane& lane : lanes_) total += lane.output.rescored();
+  return total;
 }
 
 }  // namespace anchorkit::cpu

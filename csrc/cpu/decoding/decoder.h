@@ -2,6 +2,8 @@
 // Arguments are trusted: csrc/bindings/decoder.cpp checks them. One call at a time.
 #pragma once
 
+#include <deque>
+
 #include "cpu/decoding/network.h"
 #include "cpu/decoding/output.h"
 #include "cpu/isa.h"
@@ -17,36 +19,50 @@ struct Options {
 
 struct Job {
   Weights weights;  // They must outlive the last step.
-  Sources sources;
+  std::vector<Sentence> sources;
   int min_length;
+};
+
+// Where greedy search writes: up to limits[n] tokens into row n. It leaves the rest alone.
+struct Targets {
+  int start_token;
+  const int64_t* limits;
+  int64_t* tokens;
+  size_t stride;
 };
 
 class Decoder {
  public:
   Decoder(const Shape& shape, const Options& options);
 
-  // Writes up to limits[n] tokens into row n of `output`, and leaves the rest of the row alone.
-  void greedy(int threads, const Job& job, int start_token, const int64_t* limits, int64_t* output,
-              size_t output_stride);
+  void greedy(int threads, const Job& job, const Targets& targets);
 
   void start(int threads, const Job& job);
   // Extends row parents[i] by tokens[i], and writes each new row's `top` next tokens.
   void advance(int threads, const int64_t* parents, const int64_t* tokens, int count, int top,
                int64_t* ids, float* log_probabilities);
+  // How many rows advance() may extend.
+  int rows() const;
 
-  const Network& network() const { return network_; }
-  int64_t rescored() const { return output_.rescored(); }
+  // How many tokens screening has scored in fp32 so far.
+  int64_t rescored() const;
 
  private:
-  void load(Team& team, const Job& job);
-  Rows step(Team& team, const int64_t* parents, const int64_t* tokens, int count);
-  void search(Team& team, int start_token, const int64_t* limits, int64_t* output,
-              size_t output_stride);
+  // The caches and buffers for one batch.
+  struct Lane {
+    explicit Lane(const Model& model) : network(model), output(model) {}
+    Network network;
+    OutputLayer output;
+  };
+
+  void search(Team& team, Lane& lane, const Job& job, std::vector<int> sentences,
+              const Targets& targets) const;
 
   const Options options_;
-  Network network_;
-  OutputLayer output_;
+  Model model_;
+  std::deque<Lane> lanes_;
   int min_length_ = 0;
+  bool stepping_ = false;
 };
 
 }  // namespace anchorkit::cpu

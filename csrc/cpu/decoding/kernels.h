@@ -52,7 +52,7 @@ struct DecodingKernels {
 
   uint64_t (*checksum)(const float* x, size_t count);
   // Packs weights [columns, depth], with zeros for any columns short of a panel. `scratch` holds
-  // panel_width * (depth + 16) floats. For int8, `roundings` may ask for one for each column.
+  // panel_width * (depth + 16) floats. For int8, it writes each column's rounding too.
   void (*pack)(Format, const float* weights, int columns, int depth, char* panel, float* scratch,
                Rounding* roundings);
   // Only int8 writes to the trailer.

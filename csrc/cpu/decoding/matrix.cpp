@@ -2,8 +2,7 @@
 
 namespace anchorkit::cpu {
 
-Matrix::Matrix(const DecodingKernels& kernels, Arena& arena, Format format, int columns, int depth,
-               bool measured)
+Matrix::Matrix(const DecodingKernels& kernels, Arena& arena, Format format, int columns, int depth)
     : kernels_(kernels),
       format_(format),
       columns_(columns),
@@ -13,7 +12,7 @@ Matrix::Matrix(const DecodingKernels& kernels, Arena& arena, Format format, int 
                    (bytes_of(format, depth) + (format == Format::int8 ? 4 * kPanelTrailer : 0))),
       data_(arena.take(panels_ * panel_bytes_)),
       checksums_(panels_),
-      roundings_(measured ? columns : 0) {}
+      roundings_(format == Format::int8 ? columns : 0) {}
 
 bool Matrix::refresh(Team& team, const float* weights) {
   std::atomic<bool> changed{false};

@@ -42,9 +42,7 @@ inline Rows make_rows(Buffer<char>& buffer, Format format, int count, int width)
 // A packed copy of fp32 weights [columns, depth].
 class Matrix {
  public:
-  // With `measured`, an int8 matrix keeps how much each column was rounded.
-  Matrix(const DecodingKernels& kernels, Arena& arena, Format format, int columns, int depth,
-         bool measured = false);
+  Matrix(const DecodingKernels& kernels, Arena& arena, Format format, int columns, int depth);
 
   // Packs the panels whose weights differ from last time, and says whether there were any.
   bool refresh(Team& team, const float* weights);
@@ -58,7 +56,7 @@ class Matrix {
                      const Rows& output) const;
 
   Format format() const { return format_; }
-  const std::vector<Rounding>& roundings() const { return roundings_; }
+  Rounding rounding(int column) const { return roundings_[column]; }  // Only in int8.
 
  private:
   const DecodingKernels& kernels_;

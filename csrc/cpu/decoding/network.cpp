@@ -19,30 +19,12 @@ struct KeysAndValues {
 
 }  // namespace
 
-void Network::load(Team& team, const Weights& weights, bool live) {
-  weights_ = weights;
-  const auto refresh = [&](const Linear& linear) {
-    if (!linear.weight) return;
-    const auto [entry, is_new] =
-        matrices_.try_emplace(linear.id, kernels_, packed_, format_, linear.columns, linear.depth);
-    if (is_new || live) entry->second.refresh(team, linear.weight);
-  };
-  for (const Stack* stack : {&weights.decoder, &weights.encoder}) {
-    for (const Layer& layer : stack->layers) {
-      for (const Block& block : {layer.self_attention, layer.cross_attention, layer.feed_forward}) {
-        refresh(block.input);
-        refresh(block.output);
-      }
-      refresh(layer.cross_key_value);
-    }
-  }
-}
-
-void Network::start(Team& team, const Sources& sources) {
+void Network::start(Team& team, const std::vector<Sentence>& sources) {
+  const int count = sources.size();
   offsets_.assign(1, 0);
   sentences_.clear();
-  for (int n = 0; n < sources.count; ++n) {
-    offsets_.push_back(offsets_.back() + sources.lengths[n] + 1);
+  for (int n = 0; n < count; ++n) {
+    offsets_.push_back(offsets_.back() + sources[n].length + 1);
     sentences_.push_back(n);
   }
   const int tokens = offsets_.back();
@@ -53,13 +35,13 @@ void Network::start(Team& team, const Sources& sources) {
   position_ = 0;
 
   const int share = divide_up(tokens, std::max(1, divide_up(tokens, kEncoderTokens * team.size())));
-  for (int begin = 0, end = 0; begin < sources.count; begin = end) {
-    while (end < sources.count && offsets_[end] - offsets_[begin] < share) ++end;
+  for (int begin = 0, end = 0; begin < count; begin = end) {
+    while (end < count && offsets_[end] - offsets_[begin] < share) ++end;
     encode(team, sources, begin, end);
   }
 }
 
-void Network::encode(Team& team, const Sources& sources, int begin, int end) {
+void Network::encode(Team& team, const std::vector<Sentence>& sources, int begin, int end) {
   const int first = offsets_[begin], count = offsets_[end] - first, width = shape_.width;
   const Rows x = make_rows(x_, Format::fp32, count, width);
   // attend() projects into these very rows.
@@ -67,25 +49,24 @@ void Network::encode(Team& team, const Sources& sources, int begin, int end) {
   std::vector<const char*> positions(count);
   std::vector<KeysAndValues> keys(count);
   team.for_each(end - begin, 1, [&](int n, int) {
-    const int sentence = begin + n, row = offsets_[sentence] - first;
-    const int length = sources.lengths[sentence];
-    const int64_t* const tokens = sources.tokens + size_t(sentence) * sources.longest;
+    const auto [tokens, length] = sources[begin + n];
+    const int row = offsets_[begin + n] - first;
     for (int t = 0; t <= length; ++t) {
-      embed(weights_.encoder, t < length ? tokens[t] : kEnd, t, x.floats(row + t));
+      embed(model_.weights().encoder, t < length ? tokens[t] : kEnd, t, x.floats(row + t));
       positions[row + t] = projected[row + t];
       keys[row + t] = {&positions[row], width * sizeof(float), Format::fp32, length + 1};
     }
   });
 
-  for (const Layer& layer : weights_.encoder.layers) {
+  for (const Layer& layer : model_.weights().encoder.layers) {
     attend(team, layer.self_attention, x, [&](int row, const float*) { return keys[row]; });
     feed_forward(team, layer.feed_forward, x);
   }
 
-  const Rows encoded = normalize(team, weights_.encoder.norm, x);
+  const Rows encoded = normalize(team, model_.weights().encoder.norm, x);
   for (int n = 0; n < shape_.layers; ++n) {
     const int row = n * offsets_.back() + first;
-    apply(team, weights_.decoder.layers[n].cross_key_value, encoded, Epilogue::store,
+    apply(team, model_.weights().decoder.layers[n].cross_key_value, encoded, Epilogue::store,
           memory_.rows(row, row + count));
   }
 }
@@ -107,10 +88,10 @@ Rows Network::advance(Team& team, const int64_t* parents, const int64_t* tokens,
 
   const Rows x = make_rows(x_, Format::fp32, count, width);
   team.for_each(count, kRowGrain, [&](int row, int) {
-    embed(weights_.decoder, tokens[row], position_, x.floats(row));
+    embed(model_.weights().decoder, tokens[row], position_, x.floats(row));
   });
   for (int n = 0; n < shape_.layers; ++n) {
-    const Layer& layer = weights_.decoder.layers[n];
+    const Layer& layer = model_.weights().decoder.layers[n];
     attend(team, layer.self_attention, x, [&](size_t row, const float* projected) {
       kernels_.convert(cache_format(), projected + width, 2 * width,
                        entries[row] + n * layer_bytes);
@@ -124,7 +105,7 @@ Rows Network::advance(Team& team, const int64_t* parents, const int64_t* tokens,
     feed_forward(team, layer.feed_forward, x);
   }
   team.for_each(count, kRowGrain, [&](int row, int) {
-    const Affine& norm = weights_.decoder.norm;
+    const Affine& norm = model_.weights().decoder.norm;
     kernels_.normalize(x.floats(row), norm.weight, norm.bias, width, x.floats(row));
   });
   ++position_;
@@ -134,8 +115,8 @@ Rows Network::advance(Team& team, const int64_t* parents, const int64_t* tokens,
 void Network::embed(const Stack& stack, int64_t token, int position, float* x) const {
   const int width = shape_.width;
   const float scale = std::sqrt(float(width));
-  const float *word = weights_.embedding + token * width,
-              *wave = weights_.sinusoids + position * width;
+  const float *word = model_.weights().embedding + token * width,
+              *wave = model_.weights().sinusoids + position * width;
   for (int i = 0; i < width; ++i) x[i] = word[i] * scale + wave[i] + stack.language_embedding[i];
 }
 
@@ -182,7 +163,7 @@ Rows Network::normalize(Team& team, const Affine& norm, const Rows& x) {
 
 void Network::apply(Team& team, const Linear& linear, const Rows& input, Epilogue epilogue,
                     const Rows& output) const {
-  matrices_.at(linear.id).multiply(team, input, linear.bias, epilogue, output);
+  model_.matrix(linear).multiply(team, input, linear.bias, epilogue, output);
 }
 
 }  // namespace anchorkit::cpu

@@ -1,30 +1,21 @@
 // The Transformer's encoder and cached decoder step. It mirrors anchorkit/model/.
 #pragma once
 
-#include <map>
-
-#include "cpu/decoding/matrix.h"
-#include "cpu/decoding/weights.h"
+#include "cpu/decoding/model.h"
 
 namespace anchorkit::cpu {
 
-// A view of padded sentences.
-struct Sources {
-  const int64_t* tokens;  // [count, longest]
-  const int64_t* lengths;
-  int count, longest;
+struct Sentence {
+  const int64_t* tokens;
+  int length;
 };
 
 class Network {
  public:
-  Network(const DecodingKernels& kernels, const Shape& shape, Format format)
-      : kernels_(kernels), shape_(shape), format_(format) {}
-
-  // Uses these weights from now on. Those seen before are checked for changes only if `live`.
-  void load(Team& team, const Weights& weights, bool live);
+  explicit Network(const Model& model) : model_(model) {}
 
   // Encodes the sentences, and leaves one row for each.
-  void start(Team& team, const Sources& sources);
+  void start(Team& team, const std::vector<Sentence>& sources);
 
   // Extends row parents[i] by tokens[i]. Returns the fp32 states that predict the next tokens.
   Rows advance(Team& team, const int64_t* parents, const int64_t* tokens, int count);
@@ -33,7 +24,7 @@ class Network {
   int position() const { return position_; }
 
  private:
-  void encode(Team& team, const Sources& sources, int begin, int end);
+  void encode(Team& team, const std::vector<Sentence>& sources, int begin, int end);
   void embed(const Stack& stack, int64_t token, int position, float* x) const;
   void feed_forward(Team& team, const Block& block, const Rows& x);
   Rows normalize(Team& team, const Affine& norm, const Rows& x);
@@ -44,12 +35,10 @@ class Network {
              const Rows& output) const;
   Format cache_format() const { return format_ == Format::fp32 ? Format::fp32 : Format::bf16; }
 
-  const DecodingKernels& kernels_;
-  const Shape shape_;
-  const Format format_;
-  Weights weights_{};
-  Arena packed_;
-  std::map<int, Matrix> matrices_;  // By Linear::id.
+  const Model& model_;
+  const DecodingKernels& kernels_ = model_.kernels;
+  const Shape& shape_ = model_.shape;
+  const Format format_ = model_.format;
 
   Buffer<char> x_, input_, projected_, hidden_, exact_hidden_, scratch_;
 

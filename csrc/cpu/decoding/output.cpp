@@ -8,8 +8,6 @@
 namespace anchorkit::cpu {
 namespace {
 
-constexpr int kChunk = 128;  // Tokens scored at a time. A multiple of every panel width.
-
 // Cauchy-Schwarz assumes that all rounding errors line up. Only fp32 promises to survive that; for
 // the others, this share of the bound is still several standard deviations of the true error.
 constexpr float kInexactShare = 0.25f;
@@ -34,34 +32,8 @@ class ErrorBound {
 
 }  // namespace
 
-OutputLayer::OutputLayer(const DecodingKernels& kernels, const Shape& shape, Format format)
-    : kernels_(kernels),
-      shape_(shape),
-      format_(format),
-      chunks_(divide_up(shape.vocab_size, kChunk)),
-      bias_(chunks_ * kChunk, -INFINITY) {}
-
-void OutputLayer::load(const Weights& weights, bool live) {
-  embedding_ = weights.embedding;
-  std::copy(weights.output_bias + kEnd, weights.output_bias + shape_.vocab_size, &bias_[kEnd]);
-  end_bias_ = bias_[kEnd];
-  coarse_.stale |= live;
-  full_.stale |= live;
-}
-
-void OutputLayer::allow_end(bool allowed) { bias_[kEnd] = allowed ? end_bias_ : -INFINITY; }
-
-bool OutputLayer::prepare(Team& team, Packed& packed, Format format, bool measured) {
-  if (!packed.matrix) {
-    packed.matrix.emplace(kernels_, arena_, format, shape_.vocab_size, shape_.width, measured);
-  }
-  const bool changed = packed.stale && packed.matrix->refresh(team, embedding_);
-  packed.stale = false;
-  return changed;
-}
-
 template <class Visit>
-void OutputLayer::scan(Team& team, const Matrix& matrix, const Rows& input, const Visit& visit) {
+void OutputLayer::scan(Team& team, const Rows& input, const float* bias, const Visit& visit) {
   shortlists_.resize(team.size());
   for (std::vector<Shortlist>& lists : shortlists_) {
     if (int(lists.size()) < input.count) lists.resize(input.count);
@@ -78,7 +50,7 @@ void OutputLayer::scan(Team& team, const Matrix& matrix, const Rows& input, cons
     const int end = Team::share(input.count, block + 1, blocks);
     const Rows logits = scratch.rows(worker * kMaxRows, worker * kMaxRows + end - begin)
                             .columns(0, std::min(kChunk, padded - first));
-    matrix.multiply_part(input.rows(begin, end), first, bias_.data(), Epilogue::store, logits);
+    model_.vocabulary().multiply_part(input.rows(begin, end), first, bias, Epilogue::store, logits);
     for (int row = begin; row < end; ++row) {
       float* const own = logits.floats(row - begin);
       if (chunk == chunks_ - 1) std::fill(own + shape_.vocab_size - first, own + kChunk, -INFINITY);
@@ -97,18 +69,7 @@ OutputLayer::Shortlist& OutputLayer::gather(int row) {
   return all;
 }
 
-void OutputLayer::screen(Team& team, const Rows& states, int64_t* ids) {
-  const bool changed = prepare(team, coarse_, Format::int8, true);
-  const std::vector<Rounding>& roundings = coarse_.matrix->roundings();
-  if (changed) {
-    worst_.assign(chunks_, {0, 0});
-    for (int id = 0; id < shape_.vocab_size; ++id) {
-      Rounding& worst = worst_[id / kChunk];
-      worst = {std::max(worst.norm, roundings[id].norm),
-               std::max(worst.error, roundings[id].error)};
-    }
-  }
-
+void OutputLayer::screen(Team& team, const Rows& states, const float* bias, int64_t* ids) {
   const Rows input = make_rows(input_, Format::int8, states.count, states.width);
   std::vector<ErrorBound> bounds(states.count);
   team.for_each(states.count, 16, [&](int row, int) {
@@ -118,23 +79,25 @@ void OutputLayer::screen(Team& team, const Rows& states, int64_t* ids) {
 
   // A candidate's score is the highest that its logit can be, and the floor is the best of the
   // lowest.
-  scan(team, *coarse_.matrix, input, [&](Shortlist& list, int row, int chunk, const float* logits) {
-    const float threshold = list.floor - 1.001f * bounds[row](worst_[chunk], 2 * list.floor);
+  scan(team, input, bias, [&](Shortlist& list, int row, int chunk, const float* logits) {
+    const float threshold =
+        list.floor - 1.001f * bounds[row](model_.worst_rounding(chunk), 2 * list.floor);
     int indices[kChunk];
     const int found = kernels_.select(logits, kChunk, std::max(-FLT_MAX, threshold), indices);
     for (int n = 0; n < found; ++n) {
       const int id = chunk * kChunk + indices[n];
-      const float logit = logits[indices[n]], error = bounds[row](roundings[id], logit);
+      const float logit = logits[indices[n]],
+                  error = bounds[row](model_.vocabulary().rounding(id), logit);
       if (logit + error < list.floor) continue;
       list.candidates.push_back({logit + error, id});
       list.floor = std::max(list.floor, logit - error);
     }
   });
   team.for_each(states.count, 4,
-                [&](int row, int) { ids[row] = rescore(states.floats(row), gather(row)); });
+                [&](int row, int) { ids[row] = rescore(states.floats(row), bias, gather(row)); });
 }
 
-int OutputLayer::rescore(const float* state, Shortlist& list) {
+int OutputLayer::rescore(const float* state, const float* bias, Shortlist& list) {
   std::vector<Candidate>& candidates = list.candidates;
   const auto hopeless = [&](Candidate candidate) { return !(candidate.score >= list.floor); };
   candidates.erase(std::remove_if(candidates.begin(), candidates.end(), hopeless),
@@ -147,16 +110,15 @@ int OutputLayer::rescore(const float* state, Shortlist& list) {
   size_t n = 0;
   for (; n < candidates.size() && candidates[n].score >= best.score; ++n) {
     const int id = candidates[n].id;
-    const float* const token = embedding_ + size_t(id) * shape_.width;
-    best = std::min(best, {kernels_.dot(state, token, shape_.width) + bias_[id], id});
+    const float* const token = model_.weights().embedding + size_t(id) * shape_.width;
+    best = std::min(best, {kernels_.dot(state, token, shape_.width) + bias[id], id});
   }
   rescored_ += n;
   return best.id;
 }
 
-void OutputLayer::rank(Team& team, const Rows& states, int top, int64_t* ids,
+void OutputLayer::rank(Team& team, const Rows& states, const float* bias, int top, int64_t* ids,
                        float* log_probabilities) {
-  prepare(team, full_, format_, false);
   const Rows input = make_rows(input_, format_, states.count, states.width);
   team.for_each(states.count, 16, [&](int row, int) {
     kernels_.convert(format_, states.floats(row), states.width, input[row]);
@@ -165,7 +127,7 @@ void OutputLayer::rank(Team& team, const Rows& states, int top, int64_t* ids,
   // Summed chunk by chunk in a fixed order, so that the threads leave no trace.
   const size_t stride = round_up(chunks_, 32);
   std::vector<float> totals(log_probabilities ? states.count * stride : 0, -INFINITY);
-  scan(team, *full_.matrix, input, [&](Shortlist& list, int row, int chunk, const float* logits) {
+  scan(team, input, bias, [&](Shortlist& list, int row, int chunk, const float* logits) {
     if (log_probabilities) totals[row * stride + chunk] = kernels_.log_sum_exp(logits, kChunk);
     std::vector<Candidate>& candidates = list.candidates;
     int indices[kChunk];

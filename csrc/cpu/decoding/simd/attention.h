@@ -25,6 +25,11 @@ void attend_heads(const Attention& a) {
         products[i] = splat(-kInfinity);
         if (first + i >= length) continue;
         const Stored* const key = stored(first + i) + head;
+        // A cache is far larger than L2, and the processor doesn't foresee these strides.
+        for (int j = 0; j < kHeadSize; j += 64 / sizeof(Stored)) {
+          __builtin_prefetch(key + kHeadSize + j, 0, 2);
+          __builtin_prefetch(key + width + j, 0, 2);
+        }
         Floats product = query[0] * load_floats(key);
         for (int v = 1; v < kVectors; ++v) {
           product = fma(query[v], load_floats(key + v * kLanes), product);

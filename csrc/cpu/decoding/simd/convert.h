@@ -92,7 +92,7 @@ void pack(Format format, const float* weights, int columns, int depth, char* pan
       } else if (format == Format::int8) {
         scale = weight_scale(weights + column * depth, depth);
         totals = quantize<true>(weights + column * depth, depth, scale, row);
-        if (roundings) roundings[column] = totals.rounding;
+        roundings[column] = totals.rounding;
       } else {
         convert(format, weights + column * depth, depth, row);
       }

@@ -1,0 +1,55 @@
+#include "cpu/decoding/model.h"
+
+#include <cmath>
+
+#include "common/symbols.h"
+
+namespace anchorkit::cpu {
+
+void Model::load(Team& team, const Weights& weights, bool live, bool screened) {
+  weights_ = weights;
+  load_vocabulary(team, live, screened);
+  const auto refresh = [&](const Linear& linear) {
+    if (!linear.weight) return;  // The encoder has no cross-attention.
+    const auto [entry, is_new] =
+        matrices_.try_emplace(linear.id, kernels, arena_, format, linear.columns, linear.depth);
+    if (is_new || live) entry->second.refresh(team, linear.weight);
+  };
+  for (const Stack* stack : {&weights.decoder, &weights.encoder}) {
+    for (const Layer& layer : stack->layers) {
+      for (const Block& block : {layer.self_attention, layer.cross_attention, layer.feed_forward}) {
+        refresh(block.input);
+        refresh(block.output);
+      }
+      refresh(layer.cross_key_value);
+    }
+  }
+}
+
+void Model::load_vocabulary(Team& team, bool live, bool screened) {
+  for (const bool may_end : {false, true}) {
+    const int first = may_end ? kEnd : kEnd + 1;
+    biases_[may_end].resize(chunks() * kChunk, -INFINITY);
+    std::copy_n(weights_.output_bias + first, shape.vocab_size - first, &biases_[may_end][first]);
+  }
+
+  const Format packing = screened ? Format::int8 : format;
+  const auto [entry, is_new] =
+      vocabularies_.try_emplace(packing, kernels, arena_, packing, shape.vocab_size, shape.width);
+  vocabulary_ = &entry->second;
+  const bool changed = (is_new || live) && entry->second.refresh(team, weights_.embedding);
+  if (!changed || packing != Format::int8) return;
+  worst_.assign(chunks(), {0, 0});
+  for (int id = 0; id < shape.vocab_size; ++id) {
+    Rounding &worst = worst_[id / kChunk], own = vocabulary_->rounding(id);
+    worst = {std::max(worst.norm, own.norm), std::max(worst.error, own.error)};
+  }
+}
+
+size_t Model::step_bytes() const {
+  const size_t layer = size_t(shape.width) * (6 * shape.width + 2 * shape.feed_forward);
+  return bytes_of(format, shape.layers * layer) +
+         bytes_of(vocabulary_->format(), size_t(shape.vocab_size) * shape.width);
+}
+
+}  // namespace anchorkit::cpu
