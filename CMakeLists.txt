@@ -13,7 +13,8 @@ find_package(pybind11 CONFIG REQUIRED)
 include_directories(csrc)
 add_subdirectory(csrc/cpu)
 
-pybind11_add_module(_cpu csrc/bindings/cpu.cpp csrc/bindings/anchor.cpp csrc/bindings/decoder.cpp)
+pybind11_add_module(_cpu csrc/bindings/cpu.cpp csrc/bindings/anchor.cpp csrc/bindings/decoder.cpp
+                    csrc/bindings/training.cpp)
 target_compile_options(_cpu PRIVATE -Wall -Wextra)
 target_link_libraries(_cpu PRIVATE cpu_kernels)
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from anchorkit.kernels.dispatch import native_backend
+from anchorkit.kernels.linear import linear
 from anchorkit.symbols import PAD
 
 
@@ -14,10 +15,10 @@ def output_loss(
     hidden: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, smoothing: float
 ) -> Tensor:
     """The summed loss of `hidden @ weight.T + bias`, over the labels that aren't PAD."""
-    backend = native_backend("cross_entropy", hidden)
+    logits = linear(hidden, weight, bias)
+    backend = native_backend("cross_entropy", logits)
     if backend is None:
-        return reference_output_loss(hidden, weight, bias, labels, smoothing)
-    logits = torch.nn.functional.linear(hidden, weight, bias)
+        return _reference_loss(logits, labels, smoothing)
     return NativeCrossEntropy.apply(backend, logits, labels, smoothing)
 
 
@@ -45,7 +46,10 @@ class NativeCrossEntropy(torch.autograd.Function):
 def reference_output_loss(
     hidden: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, smoothing: float
 ) -> Tensor:
-    logits = torch.nn.functional.linear(hidden, weight, bias).float()
+    return _reference_loss(torch.nn.functional.linear(hidden, weight, bias), labels, smoothing)
+
+
+def _reference_loss(logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
     return torch.nn.functional.cross_entropy(
-        logits, labels, ignore_index=PAD, reduction="sum", label_smoothing=smoothing
+        logits.float(), labels, ignore_index=PAD, reduction="sum", label_smoothing=smoothing
     )

@@ -8,11 +8,17 @@ from types import ModuleType
 import torch
 from torch import Tensor
 
+CPU_DTYPES = (torch.float32, torch.bfloat16)
+_GPU_OPS = ("attention", "cross_entropy")
+_load = cache(import_module)
+
 
 def native_backend(op: str, tensor: Tensor) -> ModuleType | None:
     """The module with the op's `forward` and `backward` for this tensor, if there is one."""
-    if tensor.is_cuda and tensor.dtype != torch.float64 and triton_runs_on(tensor.device):
-        return import_module(f"anchorkit.kernels.gpu.{op}")
+    if tensor.is_cpu and tensor.dtype in CPU_DTYPES:
+        return _load(f"anchorkit.kernels.cpu.{op}")
+    if op in _GPU_OPS and tensor.dtype != torch.float64 and triton_runs_on(tensor.device):
+        return _load(f"anchorkit.kernels.gpu.{op}")
     return None
 
 

@@ -4,8 +4,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from anchorkit.kernels.attention import attention
+from anchorkit.kernels.dropout import dropout
+from anchorkit.kernels.linear import linear
 from anchorkit.kernels.packing import Packed
 from anchorkit.model.config import ModelConfig
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
+
+
+class Dropout(nn.Dropout):
+    def forward(self, input: Tensor, residual: Tensor | None = None) -> Tensor:
+        return dropout(input, self.p if self.training else 0, residual)
 
 
 class SelfAttention(nn.Module):
@@ -13,8 +25,8 @@ class SelfAttention(nn.Module):
         super().__init__()
         self.heads = config.heads
         self.norm = nn.LayerNorm(config.width)
-        self.query_key_value = nn.Linear(config.width, 3 * config.width)
-        self.output = nn.Linear(config.width, config.width)
+        self.query_key_value = Linear(config.width, 3 * config.width)
+        self.output = Linear(config.width, config.width)
 
     def forward(self, x: Tensor, packed: Packed, causal: bool) -> Tensor:
         projected = self.query_key_value(self.norm(x)).unflatten(1, (3, self.heads, -1))
@@ -29,9 +41,9 @@ class CrossAttention(nn.Module):
         super().__init__()
         self.heads = config.heads
         self.norm = nn.LayerNorm(config.width)
-        self.query = nn.Linear(config.width, config.width)
-        self.key_value = nn.Linear(config.width, 2 * config.width)
-        self.output = nn.Linear(config.width, config.width)
+        self.query = Linear(config.width, config.width)
+        self.key_value = Linear(config.width, 2 * config.width)
+        self.output = Linear(config.width, config.width)
 
     def forward(self, x: Tensor, target: Packed, memory: Tensor, source: Packed) -> Tensor:
         query = self.query(self.norm(x)).unflatten(1, (self.heads, -1))
@@ -44,8 +56,8 @@ class FeedForward(nn.Module):
         super().__init__()
         self.activation = getattr(functional, config.activation)
         self.norm = nn.LayerNorm(config.width)
-        self.expand = nn.Linear(config.width, config.feed_forward)
-        self.output = nn.Linear(config.feed_forward, config.width)
+        self.expand = Linear(config.width, config.feed_forward)
+        self.output = Linear(config.feed_forward, config.width)
 
     def forward(self, x: Tensor) -> Tensor:
         return self.output(self.activation(self.expand(self.norm(x))))
@@ -56,11 +68,11 @@ class EncoderLayer(nn.Module):
         super().__init__()
         self.self_attention = SelfAttention(config)
         self.feed_forward = FeedForward(config)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
 
     def forward(self, x: Tensor, source: Packed) -> Tensor:
-        x = x + self.dropout(self.self_attention(x, source, causal=False))
-        return x + self.dropout(self.feed_forward(x))
+        x = self.dropout(self.self_attention(x, source, causal=False), residual=x)
+        return self.dropout(self.feed_forward(x), residual=x)
 
 
 class DecoderLayer(nn.Module):
@@ -69,9 +81,9 @@ class DecoderLayer(nn.Module):
         self.self_attention = SelfAttention(config)
         self.cross_attention = CrossAttention(config)
         self.feed_forward = FeedForward(config)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
 
     def forward(self, x: Tensor, target: Packed, memory: Tensor, source: Packed) -> Tensor:
-        x = x + self.dropout(self.self_attention(x, target, causal=True))
-        x = x + self.dropout(self.cross_attention(x, target, memory, source))
-        return x + self.dropout(self.feed_forward(x))
+        x = self.dropout(self.self_attention(x, target, causal=True), residual=x)
+        x = self.dropout(self.cross_attention(x, target, memory, source), residual=x)
+        return self.dropout(self.feed_forward(x), residual=x)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from anchorkit.kernels.cross_entropy import output_loss
 from anchorkit.kernels.packing import Packed, pack
 from anchorkit.model.config import ModelConfig
-from anchorkit.model.layers import DecoderLayer, EncoderLayer
+from anchorkit.model.layers import DecoderLayer, Dropout, EncoderLayer
 from anchorkit.symbols import FIRST_START, PAD
 
 
@@ -27,7 +27,7 @@ class Transformer(nn.Module):
         )
         self.output_bias = nn.Parameter(torch.zeros(config.languages, config.vocab_size))
         self.register_buffer("sinusoids", _sinusoids(config.max_length + 1, width), False)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
 
         shared = config.layers - 1
         self.first_encoder = nn.ModuleList(EncoderLayer(config) for _ in range(private))

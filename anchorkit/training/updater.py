@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import torch
 
+from anchorkit.kernels.cpu.allocator import keep_freed_memory
 from anchorkit.kernels.packing import Packed, pack
 from anchorkit.model.transformer import Transformer
 from anchorkit.training.graphed import GraphedUpdates
@@ -21,6 +22,8 @@ class Updater:
         self.model, self.smoothing, self.clip = model.train(), smoothing, clip
         self.lower_precision = precision == "bf16"
         on_gpu = model.device.type == "cuda"
+        if not on_gpu:
+            keep_freed_memory()
         self._rate = torch.zeros((), device=model.device)
         self.optimiser = torch.optim.Adam(
             model.parameters(), self._rate, betas=(0.9, 0.98), fused=True, capturable=on_gpu

@@ -1,0 +1,1 @@
+"""The training ops on the CPU. csrc/cpu/training/ does the work."""
