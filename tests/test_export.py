@@ -24,7 +24,7 @@ def test_ctranslate2_gives_our_tokens(tmp_path, shape, min_length):
     source = random_batch(model, [5, 1, 9, 3, 4, 2])
     ours = GreedyDecoder(model, backend="reference").decode(source, 1, 0, min_length, 8)
     to_ctranslate2(model, 1, 0, tmp_path / "new")
-    peer = ctranslate.load(tmp_path / "new", "fp32", threads=1)
+    peer = ctranslate.load(tmp_path / "new", "fp32", torch.get_num_threads())
     assert ours.numel() and ctranslate.translate(peer, rows(source), min_length, 8) == rows(ours)
 
 
@@ -33,7 +33,7 @@ def test_names_and_quantization_apply_and_leave_the_model_alone(tmp_path):
     model.output_bias.data[1, 77] = 50
     before = {name: weight.clone() for name, weight in model.state_dict().items()}
     to_ctranslate2(model, 0, 1, tmp_path, "int8", names)
-    peer = ctranslate2.Translator(str(tmp_path))
+    peer = ctranslate2.Translator(str(tmp_path), intra_threads=torch.get_num_threads())
     (result,) = peer.translate_batch([["piece20"]], beam_size=1, max_decoding_length=2)
     assert result.hypotheses == [["piece77"] * 2] and peer.compute_type.startswith("int8")
     torch.testing.assert_close(model.state_dict(), before, rtol=0, atol=0)

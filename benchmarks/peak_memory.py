@@ -1,0 +1,36 @@
+"""The peak resident memory of a fresh process that loads a model and decodes one batch. Linux only.
+
+Each side imports only what it needs, inside its function.
+"""
+
+import re
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+
+def megabytes(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_measure, function, *arguments).result()
+
+
+def _measure(function, *arguments):
+    function(*arguments)
+    # getrusage would count the parent's memory too.
+    return int(re.search(r"VmHWM:\s+(\d+) kB", Path("/proc/self/status").read_text())[1]) // 1024
+
+
+def run_ours(folder, precision, source, length):
+    import torch
+
+    from anchorkit import GreedyDecoder
+    from anchorkit.model.folder import ModelFolder
+
+    decoder = GreedyDecoder(ModelFolder.load(folder).network.model, precision, live=False)
+    decoder.decode(torch.tensor(source), 0, 1, length, length)
+
+
+def run_ctranslate2(folder, precision, source, length, threads):
+    from benchmarks.baselines import ctranslate
+
+    ctranslate.translate(ctranslate.load(folder, precision, threads), source, length, length)
