@@ -49,7 +49,7 @@ class CpuEngine:
             self._weights.clear()  # A parameter may have been replaced, not just changed.
         if languages not in self._weights:
             self._check_device()
-            self._weights[languages] = _list_weights(self.model, *languages)
+            self._weights[languages] = list_weights(self.model, *languages)
         weights, layer_ids = self._weights[languages], _number_layers(self.model, *languages)
         source = request.source.contiguous().numpy()
         return weights, layer_ids, source, request.lengths, request.min_length
@@ -71,7 +71,7 @@ class CpuSteps:
         return torch.from_numpy(scores), torch.from_numpy(ids)
 
 
-def _list_weights(model: Transformer, source: int, target: int) -> list[np.ndarray]:
+def list_weights(model: Transformer, source: int, target: int) -> list[np.ndarray]:
     """Views of one direction's weights, in the order of csrc/cpu/decoding/weights.cpp."""
     tensors = [model.embedding, model.sinusoids, model.output_bias[target]]
     for language, modules in (

@@ -1,0 +1,67 @@
+// Decodes one job from standard input, for test_replay.py.
+// Usage: replay INSTRUCTION_SET NUMBERS_A_WORD SCREEN THREADS
+#include <iostream>
+#include <numeric>
+
+#include "common/symbols.h"
+#include "cpu/decoding/decoder.h"
+
+using namespace anchorkit;
+using namespace anchorkit::cpu;
+
+// Each array has an allocation of its own, so that a sanitizer sees any read beyond it.
+template <class T>
+std::vector<T> read(size_t count) {
+  std::vector<T> values(count);
+  if (!std::cin.read(reinterpret_cast<char*>(values.data()), count * sizeof(T))) {
+    throw std::runtime_error("The input ends early");
+  }
+  return values;
+}
+
+int read_int() { return read<int64_t>(1)[0]; }
+
+template <class T>
+void print(const std::vector<T>& values) {
+  for (const T value : values) std::cout << value << ' ';
+  std::cout << '\n';
+}
+
+int main(int argc, char** argv) {
+  if (argc != 5) {
+    print(instruction_sets());
+    return 0;
+  }
+  const Options options{isa_named(argv[1]), Format(std::stoi(argv[2])), true, argv[3][0] == '1'};
+  const int threads = std::stoi(argv[4]);
+
+  const Shape shape{read_int(), read_int(), read_int(), read_int(), read_int(), read_int() != 0};
+  const int count = read_int(), limit = read_int(), top = read_int(), start = kFirstStart + 1;
+  std::deque<std::vector<float>> weights;
+  std::vector<int> layer_ids(2 * shape.layers);
+  std::iota(layer_ids.begin(), layer_ids.end(), 0);
+  const auto next = [&](size_t size) { return weights.emplace_back(read<float>(size)).data(); };
+  Job job{read_weights(shape, layer_ids, next), {}, 0};
+  std::deque<std::vector<int64_t>> sources;
+  for (int n = 0; n < count; ++n) {
+    const int length = read_int();
+    job.sources.push_back({sources.emplace_back(read<int64_t>(length)).data(), length});
+  }
+
+  Decoder decoder(shape, options);
+  std::vector<int64_t> limits(count, limit), tokens(count * limit, kPad);
+  decoder.greedy(threads, job, {start, limits.data(), tokens.data(), size_t(limit)});
+  print(tokens);
+
+  // Two steps, each of which reverses the rows and feeds them the start symbol.
+  std::vector<int64_t> parents(count), last(count, start), ids(count * top);
+  std::iota(parents.rbegin(), parents.rend(), 0);
+  std::vector<float> scores(count * top);
+  decoder.start(threads, job);
+  for (int step = 0; step < 2; ++step) {
+    decoder.advance(threads, parents.data(), last.data(), count, top, ids.data(), scores.data());
+  }
+  print(ids);
+  std::cout.precision(9);
+  print(scores);
+}

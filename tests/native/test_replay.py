@@ -1,0 +1,62 @@
+"""Holds a stand-alone build of the CPU decoder to the model. .ci/native builds and runs them."""
+
+import os
+import shlex
+import subprocess
+
+import numpy as np
+import pytest
+import torch
+
+from anchorkit.decoding.cpu import list_weights
+from anchorkit.symbols import END, FIRST_START, PAD
+from tests.decoding.test_cpu import DEEP, TOLERANCES
+from tests.models import assert_greedy, lively_model, random_batch
+
+COMMAND = shlex.split(os.environ.get("REPLAY_COMMAND", ""))
+if not COMMAND:
+    pytest.skip("needs a build from .ci/native", allow_module_level=True)
+
+INSTRUCTION_SETS = subprocess.check_output(COMMAND, text=True).split()
+NUMBERS_A_WORD = {"fp32": 1, "bf16": 2, "int8": 4}
+LIMIT, TOP = 5, 4
+# The model's shape, source lengths, whether to screen, and threads.
+CASES = {
+    "odd-width": ({"width": 96, "heads": 6, "vocab_size": 257}, [0, 17, 3, 1, 2, 5, 4], True, 2),
+    "deep": ({**DEEP, "layers": 1, "language_embedding": True}, [9, 2], False, 3),
+    "wide-heads": ({"width": 128, "heads": 1, "layers": 1}, [33], True, 1),
+    "many": ({"width": 64, "heads": 1, "layers": 1}, [n % 3 for n in range(40)], True, 2),
+}
+
+
+def replay(model, source, *arguments):
+    config = model.config
+    shape = config.vocab_size, config.width, config.heads, config.feed_forward, config.layers
+    header = np.array([*shape, config.activation == "gelu", len(source), LIMIT, TOP], np.int64)
+    rows = [np.array([len(row[row != PAD]), *row[row != PAD]], np.int64) for row in source]
+    job = b"".join(array.tobytes() for array in (header, *list_weights(model, 0, 1), *rows))
+    lines = subprocess.check_output([*COMMAND, *map(str, arguments)], input=job).splitlines()
+    return [torch.tensor(list(map(float, line.split()))).view(len(source), -1) for line in lines]
+
+
+def test_the_build_has_vector_kernels():
+    assert INSTRUCTION_SETS[0] != "portable"
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+@pytest.mark.parametrize("precision", TOLERANCES)
+@pytest.mark.parametrize("instruction_set", INSTRUCTION_SETS)
+@torch.no_grad()
+def test_follows_the_model(instruction_set, precision, case):
+    shape, lengths, screen, threads = case
+    model, tolerance = lively_model(**shape), TOLERANCES[precision]
+    source = random_batch(model, lengths)
+    options = instruction_set, NUMBERS_A_WORD[precision], int(screen), threads
+    tokens, ids, scores = replay(model, source, *options)
+    assert_greedy(model, source, tokens.long(), [LIMIT] * len(source), tolerance=tolerance)
+
+    logits = model(source, torch.full((len(source), 1), FIRST_START + 1))[:, 1]
+    logits[:, :END] = -torch.inf
+    expected = logits.log_softmax(1)
+    for wanted in (expected.gather(1, ids.long()), expected.topk(TOP).values):
+        torch.testing.assert_close(scores, wanted, atol=tolerance, rtol=0)
