@@ -3,7 +3,9 @@
 #include <stdexcept>
 #include <utility>
 
-#if defined(__aarch64__) && defined(__linux__)
+#if defined(__x86_64__)
+#include <cpuid.h>
+#elif defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
 #endif
 
@@ -22,6 +24,9 @@ std::vector<std::pair<std::string, Isa>> supported() {
     sets.emplace_back("avx512bf16", Isa::avx512bf16);
   }
   if (avx512) sets.emplace_back("avx512", Isa::avx512);
+  unsigned eax = 0, ebx, ecx, edx;
+  __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx);  // Few compilers know AVX-VNNI by name.
+  if (avx2 && (eax & bit_AVXVNNI)) sets.emplace_back("avx2vnni", Isa::avx2vnni);
   if (avx2) sets.emplace_back("avx2", Isa::avx2);
 #elif defined(__aarch64__) && defined(__linux__)
   if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) sets.emplace_back("neon", Isa::neon);

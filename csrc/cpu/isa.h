@@ -14,7 +14,7 @@
 
 namespace anchorkit::cpu {
 
-enum class Isa { portable, neon, avx2, avx512, avx512bf16 };
+enum class Isa { portable, neon, avx2, avx2vnni, avx512, avx512bf16 };
 
 // The names of those that this processor runs, fastest first.
 std::vector<std::string> instruction_sets();
@@ -30,6 +30,7 @@ const Table& kernels([[maybe_unused]] Isa isa) {
 #if defined(__x86_64__)
   if (isa == Isa::avx512bf16) return compiled<Table, Isa::avx512bf16>();
   if (isa == Isa::avx512) return compiled<Table, Isa::avx512>();
+  if (isa == Isa::avx2vnni) return compiled<Table, Isa::avx2vnni>();
   if (isa == Isa::avx2) return compiled<Table, Isa::avx2>();
 #elif defined(__aarch64__)
   if (isa == Isa::neon) return compiled<Table, Isa::neon>();

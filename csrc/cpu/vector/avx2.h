@@ -1,4 +1,4 @@
-// AVX2 with FMA. portable.h says what each name means.
+// AVX2 with FMA, and with or without VNNI. portable.h says what each name means.
 #pragma once
 
 #include <immintrin.h>
@@ -6,7 +6,6 @@
 namespace anchorkit::cpu::ANCHORKIT_ISA {
 
 constexpr int kLanes = 8, kRegisters = 16;
-constexpr int kLowestByte = 0, kHighestByte = 127;  // Any higher, and maddubs could saturate.
 #include "cpu/vector/types.h"
 
 inline Floats fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
@@ -34,9 +33,21 @@ inline Bytes to_bytes(Ints x) {
   return (Bytes)_mm_cvtsi128_si64(_mm_packus_epi16(halves, halves));
 }
 
+#ifdef __AVXVNNI__
+constexpr int kLowestByte = 0, kHighestByte = 255;
+constexpr bool kNativeInt8 = true;
+
+inline Ints dot_int8(Words x, Words weights, Ints sum) {
+  return (Ints)_mm256_dpbusd_avx_epi32((__m256i)sum, (__m256i)x, (__m256i)weights);
+}
+#else
+constexpr int kLowestByte = 0, kHighestByte = 127;  // Any higher, and maddubs could saturate.
+constexpr bool kNativeInt8 = false;
+
 inline Ints dot_int8(Words x, Words weights, Ints sum) {
   const __m256i pairs = _mm256_maddubs_epi16((__m256i)x, (__m256i)weights);
   return sum + (Ints)_mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
 }
+#endif
 
 }  // namespace anchorkit::cpu::ANCHORKIT_ISA

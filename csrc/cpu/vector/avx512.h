@@ -14,6 +14,7 @@ namespace anchorkit::cpu::ANCHORKIT_ISA {
 
 constexpr int kLanes = 16, kRegisters = 32;
 constexpr int kLowestByte = 0, kHighestByte = 255;
+constexpr bool kNativeInt8 = true;
 #include "cpu/vector/types.h"
 
 inline Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }

@@ -7,6 +7,7 @@ namespace anchorkit::cpu::ANCHORKIT_ISA {
 
 constexpr int kLanes = 4, kRegisters = 32;
 constexpr int kLowestByte = -128, kHighestByte = 127;
+constexpr bool kNativeInt8 = true;
 #include "cpu/vector/types.h"
 
 inline Floats fma(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }

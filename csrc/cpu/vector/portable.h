@@ -5,6 +5,7 @@ namespace anchorkit::cpu::ANCHORKIT_ISA {
 
 constexpr int kLanes = 4, kRegisters = 16;
 constexpr int kLowestByte = -128, kHighestByte = 127;  // The range of x in dot_int8.
+constexpr bool kNativeInt8 = false;                    // Whether dot_int8 is one instruction.
 #include "cpu/vector/types.h"
 
 inline Floats fma(Floats a, Floats b, Floats c) { return a * b + c; }

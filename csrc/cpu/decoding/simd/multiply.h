@@ -9,11 +9,10 @@ namespace {
 constexpr int kPanelRowBytes = 4 * kPanelWidth;
 constexpr int kSliceWords = 512;  // A slice of a panel and the next one fit in the L2 cache.
 
-// As many rows as leave their sums in registers.
+// As many rows as leave their sums in registers. An emulated product needs a few for itself.
 template <Format kFormat>
-constexpr int kTileRows = kFormat == Format::bf16 && !kNativeBf16      ? 4
-                          : kFormat == Format::int8 && kRegisters < 32 ? 4
-                                                                       : 6;
+constexpr int kTileRows =
+    (kFormat == Format::bf16 && !kNativeBf16) || (kFormat == Format::int8 && !kNativeInt8) ? 4 : 6;
 
 using Sums = Floats[kPanelVectors];  // One row's. For int8 the bits are those of Ints.
 
