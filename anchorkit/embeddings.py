@@ -40,4 +40,5 @@ def ppmi_embeddings(batches: Iterable[Tensor], vocab_size: int, width: int) -> T
 
 
 def _sparse(indices: Tensor, values: Tensor, size: int) -> Tensor:
-    return torch.sparse_coo_tensor(indices, values, (size, size), check_invariants=False).coalesce()
+    with torch.sparse.check_sparse_tensor_invariants():
+        return torch.sparse_coo_tensor(indices, values, (size, size)).coalesce()

@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that none pays for another's libraries.
 """
 
+import gc
 import sys
 
 import typer
@@ -26,6 +27,7 @@ for command in (demo, train, translate, anchor, dictionary, evaluate):
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Loading a dictionary or torch makes many objects, and no garbage.
     try:
         app(prog_name="anchorkit")
     except (InputError, OSError) as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from anchorkit.dictionary.direction import check_direction
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.dictionary.reading import read_dictionary
 from anchorkit.errors import InputError
@@ -17,8 +18,9 @@ def load_lexicon(pair: str, path: PathLike, text: Mapping[str, PathLike]) -> Lex
             f"The dictionary is {pair}, so a text in {min(unknown)} is of no use to it."
         )
     dictionary = read_dictionary(path, *languages)
-    surveys = (Survey.of_file(text[code]) if code in text else None for code in languages)
-    return Lexicon.choose(dictionary, *surveys)
+    surveys = {code: Survey.of_file(file) for code, file in text.items()}
+    check_direction(dictionary, surveys, str(path))
+    return Lexicon.choose(dictionary, *map(surveys.get, languages))
 
 
 def anchor(

@@ -56,10 +56,14 @@ class Anchorer:
             dictionary = Dictionary("", "", list(dictionary.items()))
         self.lexicon = dictionary if isinstance(dictionary, Lexicon) else Lexicon.choose(dictionary)
         self.vocabulary = vocabulary
-        self.replacements = {
-            key: [n for n in vocabulary.encode(anchor, opens=False) if not TITLE <= n <= LOWER]
+        # Words that stand for themselves need no entry, and are most of some dictionaries.
+        anchors = {
+            key: anchor
             for key, (_, anchor) in self.lexicon.anchors.items()
+            if key != " " + anchor.lower() or not anchor.isalpha()
         }
+        ids = vocabulary.encode_phrases(anchors.values())
+        self.replacements = {key: ids[anchor] for key, anchor in anchors.items()}
         if backend not in ("native", "reference"):
             raise InputError(f"There is no backend {backend!r}. Choose native or reference.")
         self._native = (
@@ -109,7 +113,8 @@ class Anchorer:
             spellings = (b"".join(pieces[n] for n in word) for word in words)
             keys = [_key(spelling.decode(errors="replace")) for spelling in spellings]
             for start, stop, key in reversed(list(self.lexicon.matches(keys))):
-                words[start:stop] = [self._replace(key, words[start], words[stop - 1])]
+                if key in self.replacements:
+                    words[start:stop] = [self._replace(key, words[start], words[stop - 1])]
             ids = [n for word in words for n in word][:width]
             if noise:
                 units = self.vocabulary.group(ids) if noise.whole_words else [[n] for n in ids]

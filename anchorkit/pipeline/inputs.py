@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from anchorkit.dictionary.coverage import Coverage
+from anchorkit.dictionary.direction import check_direction
 from anchorkit.dictionary.entries import Dictionary
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.dictionary.reading import read_dictionary
@@ -46,6 +47,8 @@ def read_inputs(
         note = "" if survey.complete else "; the budget leaves no time to read the rest"
         say(f"Text {language}: {survey.lines:,} lines, {survey.words:,} words and marks{note}")
 
+    for dictionary, path in zip(given, dictionaries.values(), strict=True):
+        check_direction(dictionary, surveys, str(path))
     lexicons = {}
     for dictionary in given if len(given) == 2 else [given[0], given[0].inverse()]:
         source, target = surveys[dictionary.source], surveys[dictionary.target]

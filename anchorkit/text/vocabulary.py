@@ -80,6 +80,15 @@ class Vocabulary:
             glued = right
         return ids
 
+    def encode_phrases(self, phrases: Iterable[str]) -> dict[str, list[int]]:
+        """The ids of each phrase, without case markers. Single words are encoded in bulk."""
+        distinct = dict.fromkeys(phrases)
+        words = [p for p in distinct if p.isalpha() and split_words(p) == [p]]
+        ids = dict(zip(words, self._model.encode(list(map(uncased, words))), strict=True))
+        for phrase in distinct.keys() - ids.keys():
+            ids[phrase] = [n for n in self.encode(phrase, opens=False) if n not in _CASES]
+        return ids
+
     def decode(self, ids: Sequence[int]) -> str:
         """The text of any ids, with no line break in it. Padding and start symbols are skipped."""
         text, gap = "", None

@@ -4,6 +4,7 @@ import math
 import time
 
 _VALIDATIONS = 10  # In a run with a budget.
+_VALIDATION_SHARE = 0.03  # Of the time, at most, when time is the budget.
 _STEADY = 0.3  # The share of such a run before the rate starts to fall.
 _PATIENCE = 4  # Without a budget: validations in a row that may fail to improve,
 _MIN_GAIN = 0.1  # by this much,
@@ -29,6 +30,7 @@ class Schedule:
         self._steady = _STEADY
         self._validations, self._stale, self._best = 0, 0, -math.inf
         self._reserve = 0.0  # Seconds that the last validation will need.
+        self._next_validation = 0.0
 
     @property
     def open_ended(self) -> bool:
@@ -63,10 +65,13 @@ class Schedule:
     def validation_due(self) -> bool:
         if self.open_ended:
             return self.updates >= (self._validations + 1) * self.interval
+        if self.deadline is not None and time.monotonic() < self._next_validation:
+            return False
         return self.progress * _VALIDATIONS >= self._validations + 1
 
     def validated(self, score: float, seconds: float) -> None:
         self._reserve = 1.2 * seconds
+        self._next_validation = time.monotonic() + seconds / _VALIDATION_SHARE
         self._stale = 0 if score > self._best + _MIN_GAIN else self._stale + 1
         self._best = max(self._best, score) if not self._stale else self._best
         if self.open_ended and self._stale >= _PATIENCE:

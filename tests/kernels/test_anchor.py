@@ -19,6 +19,8 @@ ENTRIES = {
     "patate": "sweet potato",
     "aujourd'hui": "today",
     "été": "summer",
+    "terre": "Terre",
+    "de terre": "de terre",
     **(CHINESE if find_spec("rjieba") else {}),
     "x": "a b c d e f g h i j k l m n o p",
 }

@@ -15,7 +15,7 @@ from anchorkit.decoding.reference import DTYPES, ban
 from anchorkit.decoding.request import Request
 from anchorkit.errors import InputError
 from anchorkit.kernels.dispatch import triton_runs_on
-from anchorkit.kernels.gpu.advance import LIVE, LONGEST, POSITION, STATE
+from anchorkit.kernels.gpu.advance import LIVE, LONGEST, POSITION
 from anchorkit.kernels.gpu.launch import INTERPRETED
 from anchorkit.kernels.gpu.linear import project
 from anchorkit.kernels.gpu.tiles import MAX_TILE_ROWS
@@ -46,9 +46,6 @@ class GpuEngine:
         self._max_batch = MAX_BATCH
         self._languages: tuple[int, int] | None = None
         self._held: list[Tensor] = []  # What the graphs read, so that it outlives them.
-        self._seen = torch.zeros(
-            len(STATE), dtype=torch.int32, pin_memory=self.device.type == "cuda"
-        )
 
     def greedy(self, request: Request) -> Tensor:
         batch = len(request.source)
@@ -87,24 +84,27 @@ class GpuEngine:
     def _greedy(self, request: Request) -> Tensor:
         batch, limits = len(request.source), request.limits
         space = self.encode(request, batch, int(limits.sum()))
-        live, polled = batch, None
+        report, live, wait = space.report.numpy(), batch, None
+        report[LONGEST] = 0
         for position, within_limit in enumerate(batch - np.bincount(limits).cumsum()[:-1]):
-            if position % _POLL_STEPS == 0 and position:
-                # What the host reads is a few steps old, so the device always has work queued.
-                if polled and not (live := polled()[LIVE]):
-                    break
-                polled = self._poll(space)
+            if position and position % _POLL_STEPS == 0:
+                # The host waits only for steps that are long queued, so the device never runs dry.
+                if wait:
+                    wait()
+                    live = int(report[LIVE])
+                wait = self._mark()
+            if not live:
+                break
             rows = launch_size(min(live, int(within_limit)))
             self.graphs.run(("step", rows), partial(network.greedy_step, self.weights, space, rows))
-        return space.output[:batch, : self._poll(space)()[LONGEST]].clone()
+        self._mark()()
+        return space.output[:batch, : report[LONGEST]].clone()
 
-    def _poll(self, space: Workspace) -> Callable[[], list[int]]:
-        """Queue a copy of the state. The result waits for it."""
-        self._seen.copy_(space.state[: len(STATE)], non_blocking=True)
+    def _mark(self) -> Callable[[], None]:
+        """A function that waits for the work queued so far."""
         if self.device.type != "cuda":
-            return self._seen.tolist
-        arrived = torch.cuda.current_stream().record_event()
-        return lambda: arrived.synchronize() or self._seen.tolist()
+            return lambda: None
+        return torch.cuda.current_stream().record_event().synchronize
 
     def _refresh(self, languages: tuple[int, int]) -> None:
         if not self.live and languages == self._languages:

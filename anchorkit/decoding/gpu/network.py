@@ -48,8 +48,10 @@ def run_decoder(weights: Weights, space: Workspace, rows: int, history: Tensor |
 def greedy_step(weights: Weights, space: Workspace, rows: int) -> None:
     stream = run_decoder(weights, space, rows, None)
     offer_argmax(stream, weights.vocabulary, space.best, space.state[HOLD_END])
-    rest = space.best, space.state, space.sentences, space.tokens, space.limits, space.output
-    advance(rows, weights.model.config.vocab_size, *rest)
+    progress = space.state, space.report, space.sentences, space.tokens
+    advance(
+        rows, weights.model.config.vocab_size, space.best, *progress, space.limits, space.output
+    )
 
 
 def _feed_forward(stream: Stream, block: Block, space: Workspace, activation: str) -> None:

@@ -1,6 +1,7 @@
 """The engine's copy of the weights for one direction. It keeps its address when refreshed."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import torch
 
@@ -35,6 +36,10 @@ class Weights:
         self.vocabulary = empty(config.vocab_size)
         self.source_language, self.target_language = torch.zeros(2, width, device=model.device)
 
+        step = [*_in_order(self.decoder), self.vocabulary]
+        for now, then in pairwise([*_in_order(self.encoder), self.cross, *step, step[0]]):
+            now.following = then.weight
+
     def refresh(self, source_language: int, target_language: int) -> None:
         model, width = self.model, self.model.config.width
         decoder_layers = model.decoder_layers(target_language)
@@ -52,6 +57,10 @@ class Weights:
         if model.language_embedding is not None:
             self.source_language.copy_(model.language_embedding[source_language])
             self.target_language.copy_(model.language_embedding[target_language])
+
+
+def _in_order(layers: list[list[Block]]) -> list[Folded]:
+    return [part for blocks in layers for block in blocks for part in (block.inward, block.outward)]
 
 
 def _refresh_layer(layer: EncoderLayer | DecoderLayer, blocks: list[Block]) -> None:

@@ -59,6 +59,8 @@ class Workspace:
         self.source, self.output = zeros(2, rows, length, dtype=torch.int64)
         self.best = zeros(rows, dtype=torch.int64)
         self.history = zeros(rows, length, dtype=torch.int32)
+        pinned = device.type == "cuda"
+        self.report = torch.zeros(2, dtype=torch.int32, device="cpu", pin_memory=pinned)
 
         # All that the host tells the device about a batch, in one transfer.
         self._plan = zeros(7, rows + 16, dtype=torch.int32)

@@ -7,17 +7,19 @@ from torch import Tensor
 from anchorkit import symbols
 from anchorkit.kernels.gpu.launch import chaining, wait_for_inputs
 
-# The places in a decode's int32 state.
-LIVE, LONGEST, POSITION, HOLD_END, MIN_LENGTH = STATE = range(5)
+# The places in a decode's int32 state, and in the report that the host reads.
+LIVE, POSITION, HOLD_END, MIN_LENGTH = range(4)
+LONGEST = 1
 NO_OFFER = -(1 << 63)
 
-_LIVE, _LONGEST, _POSITION, _HOLD_END, _MIN_LENGTH = (tl.constexpr(place) for place in STATE)
+_LIVE, _POSITION, _HOLD_END, _MIN_LENGTH = map(tl.constexpr, (LIVE, POSITION, HOLD_END, MIN_LENGTH))
+_LONGEST = tl.constexpr(LONGEST)
 _END, _NO_OFFER = tl.constexpr(symbols.END), tl.constexpr(NO_OFFER)
 
 
 @triton.jit(do_not_specialize=["output_stride"])
 def _advance(
-    best, state, sentences, tokens, limits, output, output_stride,
+    best, state, report, sentences, tokens, limits, output, output_stride,
     VOCABULARY: tl.constexpr, BLOCK: tl.constexpr, CHAINED: tl.constexpr,
 ):  # fmt: skip
     rows = tl.arange(0, BLOCK)
@@ -36,8 +38,10 @@ def _advance(
     tl.store(output + sentence.to(tl.int64) * output_stride + position, token, written)
     tl.store(sentences + place, sentence, goes_on)
     tl.store(tokens + place, token, goes_on)
-    tl.store(state + _LIVE, tl.max(place) + 1)
-    tl.store(state + _LONGEST, position + 1, tl.max(written.to(tl.int32)) > 0)
+    left = tl.max(place) + 1
+    tl.store(state + _LIVE, left)
+    tl.store(report + _LIVE, left)
+    tl.store(report + _LONGEST, position + 1, tl.max(written.to(tl.int32)) > 0)
     tl.store(state + _POSITION, position + 1)
     tl.store(state + _HOLD_END, position + 1 < tl.load(state + _MIN_LENGTH))
 
@@ -47,13 +51,15 @@ def advance(
     vocab_size: int,
     best: Tensor,
     state: Tensor,
+    report: Tensor,
     sentences: Tensor,
     tokens: Tensor,
     limits: Tensor,
     output: Tensor,
 ) -> None:
-    block, warps = (128, 4) if rows <= 128 else (1024, 16) if rows <= 1024 else (4096, 32)
+    """`report` is pinned host memory, so the host can follow along without a copy."""
+    block, warps = (128, 4) if rows <= 128 else (1024, 16) if rows <= 1024 else (4096, 16)
     _advance[1,](
-        best, state, sentences, tokens, limits, output, output.stride(0), vocab_size, block,
+        best, state, report, sentences, tokens, limits, output, output.stride(0), vocab_size, block,
         num_warps=warps, **chaining(),
     )  # fmt: skip

@@ -12,10 +12,11 @@ import triton.language as tl
 from torch import Tensor, nn
 
 
-@dataclass(frozen=True)
+@dataclass
 class Folded:
     weight: Tensor  # [outputs, inputs], in the decoder's precision
     bias: Tensor  # fp32
+    following: Tensor | None = None  # The weight that will be needed next.
 
     @classmethod
     def empty(cls, outputs: int, inputs: int, dtype: torch.dtype, device: torch.device) -> "Folded":

@@ -15,15 +15,26 @@ from anchorkit.kernels.gpu.tiles import choose_tile
 
 _END = tl.constexpr(symbols.END)
 _NORM_EPSILON = tl.constexpr(1e-5)
+_PREFETCH_ROWS, _PREFETCH_BYTES = 1024, 12 << 20
 
 
 @triton.jit
-def _prefetch(weight, start, stop, LINES: tl.constexpr):
-    """Ask L2 for weights while the kernel before this one is still running."""
-    line: tl.constexpr = 1024 // weight.dtype.element_ty.primitive_bitwidth
-    at = weight + tl.minimum(start + tl.arange(0, LINES) * line, stop - 1)
+def _prefetch(memory, size):
+    """Ask L2 for this program's share of `size` bytes. Hopper's copy engine does the work."""
+    lanes = tl.arange(0, 256)  # As many as there can be threads, so that only one of them asks.
+    share = tl.cdiv(size, 128 * tl.num_programs(0)) * 128
+    start = tl.program_id(0) * share
     tl.inline_asm_elementwise(
-        "prefetch.global.L2 [$1]; mov.u32 $0, 0;", "=r,l", [at], tl.int32, is_pure=False, pack=1
+        "{ .reg .pred asks; setp.gt.s32 asks, $2, 0; mov.u32 $0, 0;"
+        " @asks cp.async.bulk.prefetch.L2.global [$1], $2; }",
+        "=r,l,r",
+        [
+            memory.to(tl.pointer_type(tl.int8)) + start,
+            tl.where(lanes == 0, min(share, size - start), 0),
+        ],
+        tl.int32,
+        is_pure=False,
+        pack=1,
     )
 
 
@@ -43,14 +54,24 @@ def _product(x_rows, weight_rows, INPUTS: tl.constexpr, DEPTH: tl.constexpr, SPL
 
 
 @triton.jit
-def _inverse_deviation(
-    moments, rows, WIDTH: tl.constexpr, PARTS: tl.constexpr, POWER: tl.constexpr
+def _epilogue_inputs(
+    exact, moments, bias, rows, inside, parts, EPILOGUE: tl.constexpr, PARTS: tl.constexpr
 ):
-    part = tl.arange(0, POWER)[None, :]
-    at = moments + rows[:, None] * 2 * PARTS + part
-    mean = tl.sum(tl.load(at, part < PARTS, 0), 1) / WIDTH
-    square = tl.sum(tl.load(at + PARTS, part < PARTS, 0), 1) / WIDTH
-    return tl.rsqrt(tl.maximum(square - mean * mean, 0) + _NORM_EPSILON)
+    """The stream's old values or else its partial sums and squares, and then the bias."""
+    if EPILOGUE == "add":
+        first = tl.load(exact, inside, 0)
+        second = first
+    else:
+        part = tl.arange(0, PARTS)[None, :]
+        at = moments + rows[:, None] * 2 * parts + part
+        first, second = tl.load(at, part < parts, 0), tl.load(at + parts, part < parts, 0)
+    return first, second, tl.load(bias[None, :], inside, 0)
+
+
+@triton.jit
+def _inverse_deviation(sums, squares, WIDTH: tl.constexpr):
+    mean = tl.sum(sums, 1) / WIDTH
+    return tl.rsqrt(tl.maximum(tl.sum(squares, 1) / WIDTH - mean * mean, 0) + _NORM_EPSILON)
 
 
 @triton.jit
@@ -64,50 +85,54 @@ def _offer_best(best, y, columns, allowed):
     tl.atomic_max(best, (ordered << 32) | (0x7FFFFFFF - winner).to(tl.int64), sem="relaxed")
 
 
-@triton.jit(do_not_specialize_on_alignment=["count", "hold_end"])
+@triton.jit(
+    do_not_specialize=["parts", "next_bytes"], do_not_specialize_on_alignment=["count", "hold_end"]
+)
 def _linear(
-    x, weight, bias, output, exact, moments, count, hold_end,
-    OUTPUTS: tl.constexpr, INPUTS: tl.constexpr, EPILOGUE: tl.constexpr,
-    PARTS: tl.constexpr, PARTS_POWER: tl.constexpr, PREFETCH_LINES: tl.constexpr,
+    x, weight, bias, output, exact, moments, count, hold_end, outputs, parts,
+    next_weight, next_bytes,
+    INPUTS: tl.constexpr, EPILOGUE: tl.constexpr, PARTS: tl.constexpr,
     ROWS: tl.constexpr, COLUMNS: tl.constexpr, DEPTH: tl.constexpr, SPLIT: tl.constexpr,
     CHAINED: tl.constexpr,
 ):  # fmt: skip
     # Neighbouring programs share the operand that is too large for L2.
-    across: tl.constexpr = (OUTPUTS + COLUMNS - 1) // COLUMNS
+    across = tl.cdiv(outputs, COLUMNS)
     if EPILOGUE == "argmax":
         down = tl.num_programs(0) // across
         row_tile, column_tile = tl.program_id(0) % down, tl.program_id(0) // down
     else:
         row_tile, column_tile = tl.program_id(0) // across, tl.program_id(0) % across
+    if CHAINED:  # noqa: SIM102 (this test is made at compile time)
+        if next_bytes > 0:
+            _prefetch(next_weight, next_bytes)
     live = row_tile * ROWS < tl.load(count)
-    if CHAINED and PREFETCH_LINES > 0:  # noqa: SIM102 (one test is made at compile time)
-        if live:
-            _prefetch(weight, column_tile * COLUMNS * INPUTS, OUTPUTS * INPUTS, PREFETCH_LINES)
     columns = column_tile * COLUMNS + tl.arange(0, COLUMNS)
-    inside = (columns < OUTPUTS)[None, :]
-    shift = tl.load(bias + columns[None, :], inside, 0)
+    inside = (columns < outputs)[None, :]
     wait_for_inputs(CHAINED)
     if not live:
         return
 
     rows = row_tile.to(tl.int64) * ROWS + tl.arange(0, ROWS)
-    at = rows[:, None] * OUTPUTS + columns
-    early: tl.constexpr = ROWS * COLUMNS <= 4096  # Small tiles have registers to hide the load in.
-    if EPILOGUE != "add":
-        scale = _inverse_deviation(moments, rows, INPUTS, PARTS, PARTS_POWER)
-    elif early:
-        before = tl.load(exact + at, inside, 0)
-    weight_rows = weight + tl.minimum(columns, OUTPUTS - 1) * INPUTS
+    at = rows[:, None] * outputs + columns
+    # A small tile has the registers to load what its epilogue needs while the product runs.
+    early: tl.constexpr = ROWS * COLUMNS <= 4096
+    if early:
+        first, second, shift = _epilogue_inputs(
+            exact + at, moments, bias + columns, rows, inside, parts, EPILOGUE, PARTS
+        )
+    weight_rows = weight + tl.minimum(columns, outputs - 1) * INPUTS
     y = _product(x + rows * INPUTS, weight_rows, INPUTS, DEPTH, SPLIT)
+    if not early:
+        first, second, shift = _epilogue_inputs(
+            exact + at, moments, bias + columns, rows, inside, parts, EPILOGUE, PARTS
+        )
     if EPILOGUE == "add":
-        if not early:
-            before = tl.load(exact + at, inside, 0)
-        y = tl.where(inside, y + shift + before, 0)
+        y = tl.where(inside, y + shift + first, 0)
         tl.store(exact + at, y, inside)
-        tl.store(moments + rows * 2 * PARTS + column_tile, tl.sum(y, 1))
-        tl.store(moments + rows * 2 * PARTS + PARTS + column_tile, tl.sum(y * y, 1))
+        tl.store(moments + rows * 2 * parts + column_tile, tl.sum(y, 1))
+        tl.store(moments + rows * 2 * parts + parts + column_tile, tl.sum(y * y, 1))
     else:
-        y = y * scale[:, None] + shift
+        y = y * _inverse_deviation(first, second, INPUTS)[:, None] + shift
     if EPILOGUE == "relu":
         y = tl.maximum(y, 0)
     if EPILOGUE == "gelu":
@@ -142,14 +167,17 @@ def _launch(
     hold_end: Tensor | None = None,
 ) -> None:
     outputs, inputs = layer.weight.shape
-    tile = choose_tile(stream.rows, outputs)
+    tile = choose_tile(stream.rows, outputs, epilogue == "add")
     depth = math.gcd(inputs, tile.depth // 2 if x.dtype == torch.float32 else tile.depth)
     split = min(tile.split, depth // 16)
     down, across = triton.cdiv(stream.rows, tile.rows), triton.cdiv(outputs, tile.columns)
-    lines = triton.next_power_of_2(tile.columns * inputs * x.element_size() // 128)
+    # With few rows, a product takes less time than fetching the next one's weights does.
+    following = layer.weight if layer.following is None else layer.following
+    ahead = min(following.nbytes, _PREFETCH_BYTES) if stream.rows <= _PREFETCH_ROWS else 0
+    parts = 1 if epilogue == "add" else triton.next_power_of_2(stream.parts)
     _linear[down * across,](
         x, layer.weight, layer.bias, output, stream.exact, stream.moments, stream.count, hold_end,
-        outputs, inputs, epilogue, stream.parts, triton.next_power_of_2(stream.parts),
-        lines if down <= 4 and outputs < 16384 else 0, tile.rows, tile.columns, depth, split,
+        outputs, stream.parts, following, ahead, inputs, epilogue, parts,
+        tile.rows, tile.columns, depth, split,
         num_warps=tile.warps, num_stages=tile.stages, maxnreg=tile.registers, **chaining(),
     )  # fmt: skip

@@ -23,7 +23,7 @@ class Stream:
     @property
     def parts(self) -> int:
         width = self.exact.shape[1]
-        return triton.cdiv(width, choose_tile(self.rows, width).columns)
+        return triton.cdiv(width, choose_tile(self.rows, width, adds_to_stream=True).columns)
 
 
 def stream_buffers(
