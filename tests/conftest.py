@@ -4,6 +4,9 @@ import pytest
 import torch
 from hypothesis import settings
 
+import anchorkit
+from tests.example import DICTIONARIES, TEXT
+
 if not torch.cuda.is_available():
     os.environ["TRITON_INTERPRET"] = "1"  # Read when Triton is first imported.
 
@@ -16,3 +19,11 @@ def pytest_runtest_setup(item):
         pytest.skip("needs a CUDA device")
     if item.get_closest_marker("triton"):
         pytest.importorskip("triton")
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory):
+    """Barely trained: good for plumbing, not for translations."""
+    out = tmp_path_factory.mktemp("trained") / "model"
+    anchorkit.train(TEXT, DICTIONARIES, out, steps=4, device="cpu")
+    return out

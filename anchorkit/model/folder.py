@@ -28,6 +28,10 @@ class Route:
     target_language: int
     longest: int  # Tokens. It saw too few longer sources to be trusted with one.
 
+    def __post_init__(self) -> None:
+        if self.longest not in range(1, ModelConfig.max_length + 1):
+            raise InputError(f"longest must be 1 to {ModelConfig.max_length}")
+
 
 @dataclass
 class Network:

@@ -86,9 +86,8 @@ def train_anchored(
     criterion = DevBleu(inputs.dev) if inputs.dev else FluentRoundTrip(held_out, samples)
 
     updater = Updater(model, precision, recipe.smoothing)
-    interval = min(5000, max(200, 4 * words // recipe.batch_tokens))
     deadline = options.deadline and options.deadline - _CLOSING_SECONDS
-    schedule = Schedule(recipe.peak_rate, recipe.warmup, interval, options.steps, deadline)
+    schedule = Schedule(recipe.peak_rate, recipe.warmup, recipe.interval, options.steps, deadline)
     objectives = anchored_training(views, decoder, recipe.noise)
     with Checkpoints(translator, criterion, schedule, updater, out, say) as checkpoints:
         batching = recipe.batch_tokens, recipe.batches_per_round

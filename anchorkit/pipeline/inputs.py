@@ -38,6 +38,8 @@ def read_inputs(
         with open_bytes(path):
             if not Path(path).is_file():
                 raise InputError(f"{path}: training reads a text twice. Give a file, not a pipe.")
+    if Path.samefile(*map(Path, text.values())):
+        raise InputError("The two texts are the same file. Give one for each language.")
     given = [read_dictionary(path, *split_pair(pair)) for pair, path in dictionaries.items()]
     dev_lines = _read_dev(dev) if dev else None
 

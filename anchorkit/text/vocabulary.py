@@ -18,7 +18,7 @@ from anchorkit.text.words import capitalise, fold, glues_left, glues_right, spli
 _WORD_START = "▁"
 _CASES: dict[int, Callable[[str], str]] = {LOWER: str, TITLE: capitalise, UPPER: str.upper}
 _MAX_LEARNT_WORD = 64  # Characters. Longer words teach nothing, and slow the learning down.
-_CACHED_CHUNKS = 1 << 18
+_CACHED_WORDS = 1 << 17
 
 
 class Vocabulary:
@@ -29,7 +29,8 @@ class Vocabulary:
         self._bytes = [self._spell(n, piece) for n, piece in enumerate(pieces)]
         self._byte_ids = self._model.piece_to_id([f"<0x{byte:02X}>" for byte in range(256)])
         self.starts_word = [n < TITLE or piece[0] == _WORD_START for n, piece in enumerate(pieces)]
-        self._chunk = lru_cache(_CACHED_CHUNKS)(self._encode_chunk)
+        self._chunk = lru_cache(_CACHED_WORDS)(self._encode_chunk)
+        self._word = lru_cache(_CACHED_WORDS)(self._decode_word)
 
     @classmethod
     def learn(cls, forms: Counter[str], size: int) -> "Vocabulary":
@@ -93,15 +94,10 @@ class Vocabulary:
         """The text of any ids, with no line break in it. Padding and start symbols are skipped."""
         text, gap = "", None
         for word_ids in self.group([n for n in ids if n >= TITLE]):
-            word = b"".join(self._bytes[n] for n in word_ids).decode(errors="ignore")
-            if not (word := "".join(word.replace("\0", "").split())):
-                continue
-            case = next((n for n in word_ids if n in _CASES), LOWER if text else TITLE)
-            if gap == SPACE or (text and gap is None and not glues_left(word)):
-                text += " "
-            text += _CASES[case](word)
-            marked = word_ids[-1] in (SPACE, JOIN)
-            gap = word_ids[-1] if marked else JOIN if glues_right(word) else None
+            word, left, next_gap = self._word(tuple(word_ids), not text)
+            if word:
+                spaced = gap == SPACE or (gap is None and text and not left)
+                text, gap = f"{text} {word}" if spaced else text + word, next_gap
         return text
 
     def group(self, ids: Sequence[int]) -> list[list[int]]:
@@ -126,6 +122,14 @@ class Vocabulary:
         if self._model.is_byte(n):
             return bytes([int(piece[1:-1], 16)])
         return piece.removeprefix(_WORD_START).encode()
+
+    def _decode_word(self, ids: tuple[int, ...], opens: bool) -> tuple[str, bool, int | None]:
+        """The word, whether it glues left, and SPACE or JOIN if it settles the gap after it."""
+        word = b"".join(self._bytes[n] for n in ids).decode(errors="ignore")
+        word = "".join(word.replace("\0", "").split())
+        case = next((n for n in ids if n in _CASES), TITLE if opens else LOWER)
+        gap = ids[-1] if ids[-1] in (SPACE, JOIN) else JOIN if glues_right(word) else None
+        return _CASES[case](word), glues_left(word), gap
 
     def _encode_chunk(self, chunk: str, opens: bool) -> tuple[list[int], bool, bool]:
         words = split_words(chunk)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from anchorkit.kernels.noise import Noise
 
 MAX_SENTENCE = 100  # Pieces. Longer sentences are cut into parts.
+MIN_INTERVAL, MAX_INTERVAL = 200, 5000
 
 _PEAK_RATES = {"tiny": 3e-3, "small": 1.5e-3, "base": 7e-4, "big": 3e-4}
 _NOISES = {"big": Noise(blank=0.1, whole_words=False)}
@@ -19,6 +20,7 @@ class Recipe:
     batches_per_round: int  # Updates that one call of the decoder provides for.
     peak_rate: float
     warmup: int
+    interval: int  # Updates between validations, in a run with no budget.
     dropout: float = 0.1
     smoothing: float = 0.1
     noise: Noise = field(default_factory=Noise)
@@ -27,13 +29,15 @@ class Recipe:
 def choose_recipe(words: int, on_gpu: bool, minutes: float | None, preset: str | None) -> Recipe:
     """`words` counts both texts."""
     preset = preset or _choose_preset(words, on_gpu, math.inf if minutes is None else minutes)
+    batch_tokens = 2048 if on_gpu else 512
     return Recipe(
         preset=preset,
         pieces=min(60_000 if on_gpu else 16_000, round(5.5 * math.sqrt(words))),
-        batch_tokens=2048 if on_gpu else 512,
+        batch_tokens=batch_tokens,
         batches_per_round=8 if on_gpu else 4,
         peak_rate=_PEAK_RATES[preset],
         warmup=4000 if preset in ("base", "big") else 400,
+        interval=min(MAX_INTERVAL, max(MIN_INTERVAL, 4 * words // batch_tokens)),
         noise=_NOISES.get(preset, Noise()),
     )
 

@@ -1,0 +1,34 @@
+import pytest
+import sacrebleu
+
+import anchorkit
+from anchorkit.evaluation.criteria import FluentRoundTrip
+from anchorkit.text.lines import read_lines
+from tests.example import DICTIONARIES, TEXT, held_out
+
+
+@pytest.mark.parametrize(
+    ("language", "tokeniser"), [("en", "13a"), ("zh_Hant", "zh"), ("ja", "char")]
+)
+def test_scores_are_sacrebleus(language, tokeniser):
+    ours, right = ["我很喜欢这只猫, and the big dog too."], ["我也喜欢这只猫, and the big cat too."]
+    scores = anchorkit.evaluate(ours, right, language)
+    assert scores.bleu == sacrebleu.corpus_bleu(ours, [right], tokenize=tokeniser).score
+    assert scores.chrf == sacrebleu.corpus_chrf(ours, [right]).score
+    assert f"tok:{tokeniser}" in scores.bleu_signature
+
+
+def test_unequal_lists_are_refused():
+    with pytest.raises(anchorkit.InputError, match="2 translations and 1 references"):
+        anchorkit.evaluate(["a", "b"], ["a"], "en")
+
+
+def test_only_real_translation_wins_the_round_trip(tmp_path):
+    lines = {code: held_out(code) for code in TEXT}
+    criterion = FluentRoundTrip(lines, {code: list(read_lines(TEXT[code])) for code in TEXT})
+    right = dict(zip(lines["fr"] + lines["en"], lines["en"] + lines["fr"], strict=True))
+    words = anchorkit.train(TEXT, DICTIONARIES, tmp_path, method="word-by-word")
+    assert criterion(lambda source, to: [right[line] for line in source]) > 80
+    assert criterion(lambda source, to: source) < 1
+    assert criterion(lambda source, to: [lines[to][0]] * len(source)) < 10
+    assert criterion(words.translate) < 40

@@ -1,0 +1,93 @@
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from anchorkit import InputError, Translator
+from tests.example import held_out
+
+
+@pytest.fixture(scope="module")
+def translator(model_folder):
+    return Translator.load(model_folder, device="cpu")
+
+
+@pytest.fixture
+def echo(model_folder, monkeypatch):
+    """A translator whose network repeats its anchored input."""
+    translator = Translator.load(model_folder, device="cpu")
+    monkeypatch.setattr("anchorkit.GreedyDecoder.decode", lambda self, source, *_: source)
+    return translator
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_each_line_gives_one_line_whatever_its_neighbours(translator, beam):
+    lines = ["", *held_out("fr")[:4], " \t", "猫\u2028🙂"]
+    together = translator.translate(lines, "en", beam)
+    assert together == [translator.translate([line], "en", beam)[0] for line in lines]
+    assert [bool(line) for line in together] == [bool(line.strip()) for line in lines]
+
+
+def test_input_is_anchored_and_keeps_its_order(echo):
+    lines = held_out("fr")
+    expected = [echo.folder.lexicons["en"].anchor(line).lower() for line in lines]
+    assert [line.lower() for line in echo.translate(iter(lines), "en")] == expected
+
+
+def test_nothing_is_cut_from_a_long_line(echo):
+    for line in ("Zzz qqq. " * 300, "zzz, qqq " * 600):
+        assert echo.translate([line], "en") == [line.strip()]
+
+
+def test_threads_can_share_it(translator):
+    lines = held_out("en")[:12]
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda line: translator.translate([line], "fr")[0], lines))
+    assert results == translator.translate(lines, "fr")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [((["a"], "de"), "fr and en, not 'de'"), (("a", "en"), "list"), ((["a"], "en", 0), "beam")],
+)
+def test_wrong_arguments_are_named(translator, arguments, message):
+    with pytest.raises(InputError, match=message):
+        translator.translate(*arguments)
+
+
+def test_a_folder_holds_only_its_own_files(model_folder):
+    names = {"anchors.en.json", "anchors.fr.json", "vocabulary.model", "weights.safetensors"}
+    assert {path.name for path in model_folder.iterdir()} == {"model.json", *names}
+
+
+@pytest.mark.parametrize(
+    "name", ["model.json", "anchors.en.json", "vocabulary.model", "weights.safetensors"]
+)
+@pytest.mark.parametrize("kept", [0, 0.5, None])
+def test_a_damaged_folder_names_the_file(model_folder, tmp_path, name, kept):
+    path = shutil.copytree(model_folder, tmp_path / "copy") / name
+    content = path.read_bytes()
+    path.unlink()
+    if kept is not None:
+        path.write_bytes(content[: int(kept * len(content))])
+    with pytest.raises(InputError, match=name):
+        Translator.load(path.parent)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda manifest: manifest.update(format=2), "later anchorkit"),
+        (lambda manifest: manifest["network"]["config"].update(feed_forward=32), "weights"),
+        (lambda manifest: manifest["network"]["config"].update(vocab_size=99), "vocabulary"),
+        (lambda manifest: manifest["network"]["routes"]["en"].update(longest=0), "model.json"),
+    ],
+)
+def test_a_mismatched_folder_is_refused(model_folder, tmp_path, edit, message):
+    path = shutil.copytree(model_folder, tmp_path / "copy") / "model.json"
+    manifest = json.loads(path.read_text())
+    edit(manifest)
+    path.write_text(json.dumps(manifest))
+    with pytest.raises(InputError, match=message):
+        Translator.load(path.parent)
