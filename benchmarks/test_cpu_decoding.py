@@ -127,7 +127,9 @@ def race(compare, title, contest, precision, batches, beam=1):
     if precision == "fp32" and beam == 1:
         assert same >= 0.97  # A near tie changes the rest of its sentence.
 
-    notes = compare(f"CPU {title}, {precision}", ours, peers, tokens, rounds=5).notes
+    notes = compare(
+        f"CPU {title}, {precision}", ours, peers, tokens, rounds=5 if tokens < 1000 else 3
+    ).notes
     notes["kernels"], notes["same output"] = decoder.engine.instruction_set, f"{same:.1%}"
     frozen = search(contest.model, precision=precision, backend="cpu", live=False)
     notes["with live=False"] = f"{tokens / seconds(partial(contest.ours, frozen, batches)):,.0f}"
