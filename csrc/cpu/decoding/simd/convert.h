@@ -118,8 +118,8 @@ uint64_t checksum(const float* x, size_t count) {
   constexpr int kVectors = 32 / kLanes;
   Words state[kVectors] = {};
   for (size_t i = 0; i < count; i += 32) {
-    __builtin_prefetch(x + i + 512);
-    __builtin_prefetch(x + i + 528);
+    __builtin_prefetch(x + i + 4096, 0, 2);
+    __builtin_prefetch(x + i + 4096 + 16, 0, 2);
     for (int v = 0; v < kVectors; ++v) {
       const Words mixed = (state[v] ^ load<Words>(x + i + v * kLanes)) * 0x9e3779b1;
       state[v] = mixed ^ (mixed >> 15);

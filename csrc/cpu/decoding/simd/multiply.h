@@ -47,6 +47,11 @@ __attribute__((noinline)) void multiply_tile(const Tile tile, Sums* __restrict r
 #pragma GCC unroll 4
     for (int v = 0; v < kPanelVectors; ++v) weights[v] = load<Words>(panel + v * sizeof(Words));
     __builtin_prefetch(prefetch, 0, 2);
+    if (tile.prefetch_step > 64) {
+      for (int line = 64; line < kPanelRowBytes; line += 64) {
+        __builtin_prefetch(prefetch + line, 0, 2);
+      }
+    }
 #pragma GCC unroll 6
     for (int row = 0; row < kRows; ++row) {
       const Words x = load<uint32_t>(tile.input + row * tile.input_stride + 4 * word) + Words{};
@@ -119,7 +124,7 @@ void multiply_panels(const Product& p) {
   const int tile_rows = p.rows / tiles, taller_tiles = p.rows % tiles;
   const size_t stride = 4 * words + kRowTrailer;
   // While the tiles work on a slice, each fetches its share of the next one from memory.
-  const int step = min(64, (kPanelRowBytes + tiles - 1) / tiles);
+  const int step = (kPanelRowBytes + tiles - 1) / tiles;
   Sums sums[kMaxRows];
   const char* panel = p.panels;
   for (int column = 0; column < p.columns; column += kPanelWidth) {
