@@ -52,10 +52,10 @@ class Contest:
         outputs = (decode(b.source, *self.languages, b.min_length, b.max_length) for b in batches)
         return [row for output in outputs for row in unpadded(output)]
 
-    def peers(self, precision, batches, beam=1):
+    def peers(self, process, precision, batches, beam=1):
         peers = {}
         if precision != "bf16":  # CTranslate2 has none on a CPU.
-            peers["CTranslate2"] = self._ctranslate2(precision, batches, beam)
+            peers["CTranslate2"] = self._ctranslate2(process, precision, batches, beam)
         if precision != "int8" and beam == 1:
             peer = huggingface.to_transformers(self.model, *self.languages)
             peer = peer.bfloat16() if precision == "bf16" else peer
@@ -73,17 +73,14 @@ class Contest:
             to_ctranslate2(self.model, *self.languages, folder, ctranslate.COMPUTE_TYPES[precision])
         return folder
 
-    def _ctranslate2(self, precision, batches, beam):
+    def _ctranslate2(self, process, precision, batches, beam):
         """With its threads on one batch, or each on a part of it: whichever is faster."""
         threads = torch.get_num_threads()
         calls = [(unpadded(b.source), b.min_length, b.max_length, beam) for b in batches]
 
-        def runner(workers):
-            peer = ctranslate.load(self.exported(precision), precision, threads, workers=workers)
-            torch.set_num_threads(threads)  # Loading changes it, since the two share OpenMP.
-            return lambda: [row for call in calls for row in ctranslate.translate(peer, *call)]
-
-        return min(map(runner, {1, threads}), key=partial(seconds, rounds=1))
+        job = ctranslate.translate_all, self.exported(precision), precision, threads
+        runners = [lambda n=n: process.submit(*job, n, calls).result() for n in {1, threads}]
+        return min(runners, key=partial(seconds, rounds=1))
 
 
 def unpadded(tokens):
@@ -117,10 +114,17 @@ def random_contest(tmp_path_factory):
     return contest
 
 
-def race(compare, title, contest, precision, batches, beam=1):
+@pytest.fixture
+def race(compare):
+    with ctranslate.own_process() as process:
+        yield partial(run_race, compare, process)
+
+
+def run_race(compare, process, title, contest, precision, batches, beam=1):
     search = GreedyDecoder if beam == 1 else partial(BeamDecoder, beam=beam)
     decoder = search(contest.model, precision=precision, backend="cpu")
-    ours, peers = partial(contest.ours, decoder, batches), contest.peers(precision, batches, beam)
+    ours = partial(contest.ours, decoder, batches)
+    peers = contest.peers(process, precision, batches, beam)
     output = ours()
     tokens = sum(map(len, output))
     same = min(share_equal(output, peer()) for peer in peers.values())
@@ -160,10 +164,9 @@ def rows(preset, precisions, batches, marks=()):
         *rows("big", ["fp32", "bf16", "int8"], [1, 32], pytest.mark.full),
     ],
 )
-def test_cpu_greedy(compare, random_contest, preset, precision, batch):
+def test_cpu_greedy(race, random_contest, preset, precision, batch):
     contest = random_contest(preset)
     race(
-        compare,
         f"greedy, {preset}, batch {batch}",
         contest,
         precision,
@@ -172,26 +175,26 @@ def test_cpu_greedy(compare, random_contest, preset, precision, batch):
 
 
 @pytest.mark.parametrize("precision", ["fp32", "int8"])
-def test_cpu_beam(compare, random_contest, precision):
+def test_cpu_beam(race, random_contest, precision):
     contest = random_contest("base")
-    race(compare, "beam 4, base, batch 16", contest, precision, equal_lengths(contest, 16), beam=4)
+    race("beam 4, base, batch 16", contest, precision, equal_lengths(contest, 16), beam=4)
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("precision", ["fp32", "int8"])
-def test_cpu_news_lengths(compare, random_contest, precision):
+def test_cpu_news_lengths(race, random_contest, precision):
     """Sorted, which spares the peers most padding. They take only one output length a batch."""
     contest, batches = random_contest("base"), []
     for lengths in np.sort(news_lengths(128)[0]).reshape(-1, 32):
         mean = round(lengths.mean())
         batches.append(Batch(random_batch(contest.model, lengths.tolist()), mean, mean))
-    race(compare, "greedy, base, news lengths, batch 32", contest, precision, batches)
+    race("greedy, base, news lengths, batch 32", contest, precision, batches)
 
 
 @pytest.mark.parametrize(
     ("precision", "beam"), [("fp32", 1), ("bf16", 1), ("int8", 1), ("fp32", 4)]
 )
-def test_cpu_trained_model(compare, request, tmp_path, precision, beam):
+def test_cpu_trained_model(race, request, tmp_path, precision, beam):
     """The text's first 1,024 lines, sorted by length. The model decides where each output ends."""
     path, text = request.config.getoption("--model"), request.config.getoption("--text")
     if not (path and text):
@@ -206,7 +209,7 @@ def test_cpu_trained_model(compare, request, tmp_path, precision, beam):
     groups = (padded(sources[n : n + 32]) for n in range(0, len(sources), 32))
     batches = [Batch(group, 1, 2 * group.shape[1] + 10) for group in groups]
     contest = Contest(network.model, (route.source_language, route.target_language), tmp_path)
-    race(compare, f"beam {beam}, trained model, batch 32", contest, precision, batches, beam)
+    race(f"beam {beam}, trained model, batch 32", contest, precision, batches, beam)
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,9 @@
 """CTranslate2 on a folder from anchorkit.export. It imports no torch, so its memory is its own."""
 
+from concurrent.futures import ProcessPoolExecutor
+from functools import lru_cache
+from multiprocessing import get_context
+
 import ctranslate2
 
 COMPUTE_TYPES = {"fp32": "float32", "bf16": "bfloat16", "fp16": "float16", "int8": "int8"}
@@ -26,3 +30,17 @@ def translate(peer, source, min_length, max_length, beam=1):
         max_decoding_length=max_length,
     )
     return [[int(token) for token in result.hypotheses[0]] for result in results]
+
+
+def own_process():
+    """Beside torch's OpenMP threads, CTranslate2 loses up to half its speed."""
+    return ProcessPoolExecutor(1, get_context("spawn"))
+
+
+def translate_all(folder, precision, threads, workers, calls):
+    """For `own_process`, where the model stays loaded between calls."""
+    peer = _load_once(folder, precision, threads, workers=workers)
+    return [row for call in calls for row in translate(peer, *call)]
+
+
+_load_once = lru_cache(1)(load)
