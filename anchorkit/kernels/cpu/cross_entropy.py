@@ -4,13 +4,12 @@ import torch
 from torch import Tensor
 
 from anchorkit import _cpu
-from anchorkit.kernels.cpu.calls import array, machine
+from anchorkit.kernels.cpu.calls import machine
 
 
 def forward(logits: Tensor, labels: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
-    losses, log_sums = torch.empty(2, len(logits), dtype=torch.float32, device="cpu")
-    ids = labels.contiguous().numpy()
-    _cpu.cross_entropy(machine(), array(logits), ids, smoothing, array(losses), array(log_sums))
+    losses, log_sums = logits.new_empty((2, len(logits)), dtype=torch.float32)
+    _cpu.cross_entropy(machine(), logits, labels.contiguous().numpy(), smoothing, losses, log_sums)
     return losses, log_sums
 
 
@@ -19,6 +18,4 @@ def backward(
 ) -> None:
     """Overwrites the logits with their gradient."""
     ids = labels.contiguous().numpy()
-    _cpu.cross_entropy_backward(
-        machine(), array(logits), ids, smoothing, array(log_sums), float(scale)
-    )
+    _cpu.cross_entropy_backward(machine(), ids, smoothing, log_sums, float(scale), logits)

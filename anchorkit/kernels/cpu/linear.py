@@ -1,34 +1,30 @@
 """A linear layer on the CPU. Factors are cast as they are packed, so no bf16 copy is ever kept."""
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from anchorkit import _cpu
-from anchorkit.kernels.cpu.calls import array, machine, rows
+from anchorkit.kernels.cpu.calls import machine, rows
 
 
 def forward(x: Tensor, weight: Tensor, bias: Tensor, dtype: torch.dtype) -> Tensor:
-    return _multiply(rows(x), rows(weight), dtype, dtype, bias=array(bias.contiguous()))
+    outputs = weight.shape[0]
+    output = x.new_empty((x.shape[0], _padded(outputs)), dtype=dtype)
+    _cpu.linear(machine(), rows(x), rows(weight), bias.contiguous(), output)
+    return _cut(output, outputs)
 
 
 def backward(gradient: Tensor, x: Tensor, weight: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    incoming, dtype, for_bias = rows(gradient), gradient.dtype, weight.new_empty(len(weight))
-    for_x = _multiply(incoming, rows(weight).T, dtype, x.dtype)
-    for_weight = _multiply(incoming.T, rows(x).T, dtype, weight.dtype, sums=array(for_bias))
-    return for_x, for_weight, for_bias
+    outputs, inputs = weight.shape
+    for_x = x.new_empty((x.shape[0], _padded(inputs)))
+    for_weight, for_bias = weight.new_empty((outputs, _padded(inputs))), weight.new_empty(outputs)
+    _cpu.linear_backward(machine(), rows(gradient), rows(x), rows(weight), for_x, for_weight, for_bias)
+    return _cut(for_x, inputs), _cut(for_weight, inputs), for_bias
 
 
-def _multiply(
-    left: np.ndarray,
-    right: np.ndarray,
-    precision: torch.dtype,
-    dtype: torch.dtype,
-    bias: np.ndarray | None = None,
-    sums: np.ndarray | None = None,
-) -> Tensor:
-    """`left @ right.T + bias`. `sums` gets the sum of each row of `left`."""
-    padding = -len(right) % _cpu.COLUMN_UNIT
-    output = torch.empty(len(left), len(right) + padding, dtype=dtype, device="cpu")
-    _cpu.multiply(machine(), precision == torch.bfloat16, left, right, bias, array(output), sums)
-    return output[:, :-padding] if padding else output
+def _padded(columns: int) -> int:
+    return columns + -columns % _cpu.COLUMN_UNIT
+
+
+def _cut(matrix: Tensor, columns: int) -> Tensor:
+    return matrix[:, :columns] if columns % _cpu.COLUMN_UNIT else matrix
