@@ -4,9 +4,18 @@ from types import ModuleType
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from anchorkit.kernels.dispatch import native_backend
+
+
+class Dropout(nn.Dropout):
+    @property
+    def rate(self) -> float:
+        return self.p if self.training else 0
+
+    def forward(self, input: Tensor) -> Tensor:
+        return dropout(input, self.rate)
 
 
 def dropout(x: Tensor, rate: float, residual: Tensor | None = None) -> Tensor:
@@ -14,7 +23,11 @@ def dropout(x: Tensor, rate: float, residual: Tensor | None = None) -> Tensor:
     backend = native_backend("dropout", x) if rate else None
     if backend is None:
         return reference_dropout(x, rate, residual)
-    return NativeDropout.apply(backend, x, residual, rate, int(torch.randint(1 << 62, ())))
+    return NativeDropout.apply(backend, x, residual, rate, new_seed())
+
+
+def new_seed() -> int:
+    return int(torch.randint(1 << 62, ()))
 
 
 class NativeDropout(torch.autograd.Function):

@@ -1,26 +1,29 @@
 """The pre-norm blocks of the Transformer. They work on packed tokens, [tokens, width]."""
 
+from collections.abc import Callable
+from typing import Any
+
 from torch import Tensor, nn
 from torch.nn import functional
 
-from anchorkit.kernels.attention import attention
-from anchorkit.kernels.dropout import dropout
-from anchorkit.kernels.linear import linear
+from anchorkit.kernels.dropout import Dropout
+from anchorkit.kernels.linear import Linear
 from anchorkit.kernels.packing import Packed
+from anchorkit.kernels.sublayer import Attend, Branch, sublayer
 from anchorkit.model.config import ModelConfig
 
 
-class Linear(nn.Linear):
-    def forward(self, input: Tensor) -> Tensor:
-        return linear(input, self.weight, self.bias)
+class Sublayer(nn.Module):
+    """It names its steps in `branch`, so that `sublayer` can run them as one op."""
+
+    branch: Callable[..., Branch]
+
+    def forward(self, x: Tensor, *context: Any, **named: Any) -> Tensor:
+        """Without dropout or the residual connection."""
+        return self.branch(*context, **named)(x)
 
 
-class Dropout(nn.Dropout):
-    def forward(self, input: Tensor, residual: Tensor | None = None) -> Tensor:
-        return dropout(input, self.p if self.training else 0, residual)
-
-
-class SelfAttention(nn.Module):
+class SelfAttention(Sublayer):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.heads = config.heads
@@ -28,15 +31,12 @@ class SelfAttention(nn.Module):
         self.query_key_value = Linear(config.width, 3 * config.width)
         self.output = Linear(config.width, config.width)
 
-    def forward(self, x: Tensor, packed: Packed, causal: bool) -> Tensor:
-        projected = self.query_key_value(self.norm(x)).unflatten(1, (3, self.heads, -1))
-        query, key_value = projected.split([1, 2], dim=1)
-        return self.output(
-            attention(query.squeeze(1), key_value, packed, packed, causal).flatten(1)
-        )
+    def branch(self, packed: Packed, causal: bool) -> Branch:
+        attend = Attend(self.heads, packed, packed, causal)
+        return Branch(self.norm, self.query_key_value, attend, self.output)
 
 
-class CrossAttention(nn.Module):
+class CrossAttention(Sublayer):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.heads = config.heads
@@ -45,13 +45,12 @@ class CrossAttention(nn.Module):
         self.key_value = Linear(config.width, 2 * config.width)
         self.output = Linear(config.width, config.width)
 
-    def forward(self, x: Tensor, target: Packed, memory: Tensor, source: Packed) -> Tensor:
-        query = self.query(self.norm(x)).unflatten(1, (self.heads, -1))
-        key_value = self.key_value(memory).unflatten(1, (2, self.heads, -1))
-        return self.output(attention(query, key_value, target, source).flatten(1))
+    def branch(self, target: Packed, memory: Tensor, source: Packed) -> Branch:
+        attend = Attend(self.heads, target, source, key_value=self.key_value(memory))
+        return Branch(self.norm, self.query, attend, self.output)
 
 
-class FeedForward(nn.Module):
+class FeedForward(Sublayer):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.activation = getattr(functional, config.activation)
@@ -59,8 +58,8 @@ class FeedForward(nn.Module):
         self.expand = Linear(config.width, config.feed_forward)
         self.output = Linear(config.feed_forward, config.width)
 
-    def forward(self, x: Tensor) -> Tensor:
-        return self.output(self.activation(self.expand(self.norm(x))))
+    def branch(self) -> Branch:
+        return Branch(self.norm, self.expand, self.activation, self.output)
 
 
 class EncoderLayer(nn.Module):
@@ -71,8 +70,8 @@ class EncoderLayer(nn.Module):
         self.dropout = Dropout(config.dropout)
 
     def forward(self, x: Tensor, source: Packed) -> Tensor:
-        x = self.dropout(self.self_attention(x, source, causal=False), residual=x)
-        return self.dropout(self.feed_forward(x), residual=x)
+        x = sublayer(x, self.self_attention.branch(source, causal=False), self.dropout.rate)
+        return sublayer(x, self.feed_forward.branch(), self.dropout.rate)
 
 
 class DecoderLayer(nn.Module):
@@ -84,6 +83,6 @@ class DecoderLayer(nn.Module):
         self.dropout = Dropout(config.dropout)
 
     def forward(self, x: Tensor, target: Packed, memory: Tensor, source: Packed) -> Tensor:
-        x = self.dropout(self.self_attention(x, target, causal=True), residual=x)
-        x = self.dropout(self.cross_attention(x, target, memory, source), residual=x)
-        return self.dropout(self.feed_forward(x), residual=x)
+        x = sublayer(x, self.self_attention.branch(target, causal=True), self.dropout.rate)
+        x = sublayer(x, self.cross_attention.branch(target, memory, source), self.dropout.rate)
+        return sublayer(x, self.feed_forward.branch(), self.dropout.rate)

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from anchorkit.kernels.cross_entropy import output_loss
+from anchorkit.kernels.dropout import Dropout
 from anchorkit.kernels.packing import Packed, pack
 from anchorkit.model.config import ModelConfig
-from anchorkit.model.layers import DecoderLayer, Dropout, EncoderLayer
+from anchorkit.model.layers import DecoderLayer, EncoderLayer
 from anchorkit.symbols import FIRST_START, PAD
 
 

@@ -11,7 +11,9 @@ from anchorkit.kernels.packing import Packed
 
 def forward(query: Tensor, key_value: Tensor, *layout: Any) -> tuple[Tensor, None]:
     output = query.new_empty(query.shape)
-    _cpu.attend(machine(), _sentences(query, *layout), rows(query), rows(key_value), rows(output))
+    _cpu.attend(
+        machine(), sentences(query.shape[1], *layout), rows(query), rows(key_value), rows(output)
+    )
     return output, None
 
 
@@ -20,9 +22,9 @@ def backward(
 ) -> tuple[Tensor, Tensor]:
     gradients = query.new_empty(query.shape), key_value.new_empty(key_value.shape)
     matrices = map(rows, (query, key_value, gradient, *gradients))
-    _cpu.attend_backward(machine(), _sentences(query, *layout), *matrices)
+    _cpu.attend_backward(machine(), sentences(query.shape[1], *layout), *matrices)
     return gradients
 
 
-def _sentences(query: Tensor, queries: Packed, keys: Packed, causal: bool) -> tuple[Any, ...]:
-    return queries.offsets.numpy(), keys.offsets.numpy(), query.shape[1], causal
+def sentences(heads: int, queries: Packed, keys: Packed, causal: bool) -> tuple[Any, ...]:
+    return queries.offsets.numpy(), keys.offsets.numpy(), heads, causal

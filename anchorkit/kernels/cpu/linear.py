@@ -18,7 +18,9 @@ def backward(gradient: Tensor, x: Tensor, weight: Tensor) -> tuple[Tensor, Tenso
     outputs, inputs = weight.shape
     for_x = x.new_empty((x.shape[0], _padded(inputs)))
     for_weight, for_bias = weight.new_empty((outputs, _padded(inputs))), weight.new_empty(outputs)
-    _cpu.linear_backward(machine(), rows(gradient), rows(x), rows(weight), for_x, for_weight, for_bias)
+    _cpu.linear_backward(
+        machine(), rows(gradient), rows(x), rows(weight), for_x, for_weight, for_bias
+    )
     return _cut(for_x, inputs), _cut(for_weight, inputs), for_bias
 
 

@@ -44,6 +44,12 @@ struct TrainingKernels {
 
   // output = residual + dropout(x), for a single row. The residual may have no data.
   void (*dropout)(Grid x, Grid residual, float rate, uint64_t key, Grid output);
+
+  // Of a single row, whose length is a multiple of 32. Each turns `gradient` from its output's
+  // into its input's. The norm then adds `residual` to it, and adds to its parameters' gradients.
+  void (*relu_backward)(Grid output, Grid gradient);
+  void (*normalize_backward)(Grid x, const float* gain, Grid residual, Grid gradient,
+                             float* for_gain, float* for_shift);
 };
 
 }  // namespace anchorkit::cpu

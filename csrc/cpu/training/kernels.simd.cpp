@@ -9,7 +9,7 @@ const TrainingKernels& compiled<TrainingKernels, Isa::ANCHORKIT_ISA>() {
   using namespace ANCHORKIT_ISA;
   static constexpr TrainingKernels table = {pack_input,      pack_panel,    attend,
                                             attend_backward, cross_entropy, cross_entropy_backward,
-                                            dropout};
+                                            dropout,         relu_backward, normalize_backward};
   return table;
 }
 

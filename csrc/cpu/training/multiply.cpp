@@ -54,11 +54,10 @@ void multiply_part(const Machine& machine, Format format, const Factor& left, co
 }  // namespace
 
 void multiply(const Machine& machine, Format format, const Factor& left, const Factor& right,
-              const float* bias, const Grid& output, float* sums) {
+              const float* bias, const Grid& output, float* sums, Epilogue epilogue) {
   if (sums) std::fill_n(sums, lines(left), 0);
-  // Only an fp32 output can add up parts without losing precision.
-  const int depth_parts =
-      output.format == Format::fp32 ? divide_up(depth(left), kPartWords * int(format)) : 1;
+  const bool adds_up = output.format == Format::fp32 && epilogue == Epilogue::store;
+  const int depth_parts = adds_up ? divide_up(depth(left), kPartWords * int(format)) : 1;
   const int depth_step = round_up(divide_up(depth(left), depth_parts), 2 * kSquare);
   const int column_step = round_up(kPartBytes * int(format) / 4 / depth_step + 1, 2 * kColumnUnit);
   for (int k = 0; k < depth(left); k += depth_step) {
@@ -66,10 +65,17 @@ void multiply(const Machine& machine, Format format, const Factor& left, const F
       const int end = std::min(j + column_step, output.columns);
       multiply_part(machine, format, depths_of(left, k, k + depth_step),
                     depths_of(lines_of(right, j, end), k, k + depth_step),
-                    bias && k == 0 ? bias + j : nullptr, k == 0 ? Epilogue::store : Epilogue::add,
+                    bias && k == 0 ? bias + j : nullptr, k == 0 ? epilogue : Epilogue::add,
                     columns_of(output, j, end), j == 0 ? sums : nullptr);
     }
   }
+}
+
+void linear_backward(const Machine& machine, const Grid& gradient, const Grid& x,
+                     const Grid& weight, const Grid& for_x, const Grid& for_weight,
+                     float* for_bias) {
+  multiply(machine, gradient.format, {gradient, true}, {x, true}, nullptr, for_weight, for_bias);
+  multiply(machine, gradient.format, {gradient, false}, {weight, true}, nullptr, for_x, nullptr);
 }
 
 }  // namespace anchorkit::cpu

@@ -8,10 +8,6 @@
 namespace anchorkit::cpu {
 namespace {
 
-constexpr int kRowsInTask = 16;
-
-Grid row_of(const Grid& grid, int row) { return rows_of(grid, row, row + 1); }
-
 void clear_from(const Grid& grid, int first_row) {
   for (int row = first_row; row < grid.rows; ++row) {
     std::memset(row_of(grid, row).data, 0, size_t(grid.columns) * 4 / int(grid.format));

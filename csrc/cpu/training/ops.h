@@ -22,6 +22,8 @@ inline Grid rows_of(const Grid& grid, int begin, int end) {
   return {grid.format, end - begin, grid.columns, grid.stride, grid.data + begin * grid.stride};
 }
 
+inline Grid row_of(const Grid& grid, int row) { return rows_of(grid, row, row + 1); }
+
 inline Grid columns_of(const Grid& grid, int begin, int end) {
   char* const data = grid.data + size_t(begin) * 4 / int(grid.format);
   return {grid.format, grid.rows, end - begin, grid.stride, data};
@@ -30,13 +32,17 @@ inline Grid columns_of(const Grid& grid, int begin, int end) {
 inline int lines(const Factor& f) { return f.by_columns ? f.grid.columns : f.grid.rows; }
 inline int depth(const Factor& f) { return f.by_columns ? f.grid.rows : f.grid.columns; }
 
-constexpr int kColumnUnit = 32;
+constexpr int kColumnUnit = 32, kRowsInTask = 64;
 
 // output[i][j] = left's line i . right's line j + bias[j], with the factors rounded to `format`.
 // The output's columns are padded to kColumnUnit. `sums` gets those of left's lines, which must
-// then be columns. It and `bias` may be null.
+// then be columns. It and `bias` may be null. The epilogue is `store` or `relu`.
 void multiply(const Machine&, Format, const Factor& left, const Factor& right, const float* bias,
-              const Grid& output, float* sums);
+              const Grid& output, float* sums, Epilogue = Epilogue::store);
+
+// The gradient's format is the precision.
+void linear_backward(const Machine&, const Grid& gradient, const Grid& x, const Grid& weight,
+                     const Grid& for_x, const Grid& for_weight, float* for_bias);
 
 // Sentence n has the rows from offsets[n] to offsets[n + 1]. Those after the last are filler.
 struct Sentences {

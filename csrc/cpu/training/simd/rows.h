@@ -1,4 +1,4 @@
-// The loss and dropout, a row at a time.
+// The kernels that take a row at a time.
 #pragma once
 
 #include "cpu/training/simd/grid.h"
@@ -48,6 +48,35 @@ void dropout(Grid x, Grid residual, float rate, uint64_t key, Grid output) {
     const Words draws = scramble((lanes + i) * step + first) >> 8;
     const Floats kept = draws >= threshold ? read_padded(x, 0, i) * scale : Floats{};
     write_clipped(output, 0, i, residual.data ? read_padded(residual, 0, i) + kept : kept);
+  }
+}
+
+void relu_backward(Grid output, Grid gradient) {
+  for (int i = 0; i < output.columns; i += kLanes) {
+    write(gradient, 0, i, read(output, 0, i) <= 0 ? Floats{} : read(gradient, 0, i));
+  }
+}
+
+void normalize_backward(Grid x, const float* gain, Grid residual, Grid gradient, float* for_gain,
+                        float* for_shift) {
+  const int count = x.columns;
+  Floats total{}, squares{}, slopes{}, products{};
+  for (int i = 0; i < count; i += kLanes) total += read(x, 0, i);
+  const float mean = sum(total) / count;
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats centred = read(x, 0, i) - mean, slope = read(gradient, 0, i) * load(gain + i);
+    squares = fma(centred, centred, squares);
+    slopes += slope;
+    products = fma(centred, slope, products);
+  }
+  const float scale = 1 / __builtin_sqrtf(sum(squares) / count + 1e-5f);
+  const float mean_slope = sum(slopes) / count, mean_product = sum(products) * scale / count;
+  for (int i = 0; i < count; i += kLanes) {
+    const Floats unit = (read(x, 0, i) - mean) * scale, incoming = read(gradient, 0, i);
+    store(for_gain + i, fma(incoming, unit, load(for_gain + i)));
+    store(for_shift + i, incoming + load(for_shift + i));
+    const Floats slope = incoming * load(gain + i) - mean_slope - unit * mean_product;
+    write(gradient, 0, i, slope * scale + read(residual, 0, i));
   }
 }
 
