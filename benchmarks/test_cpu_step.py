@@ -22,7 +22,8 @@ def both_steps(preset, lengths, folder):
     """Ours, the peer's, and the tokens that each generates."""
     sources, outputs = news_lengths(BATCH) if lengths == "news" else np.full((2, BATCH), lengths)
     torch.manual_seed(0)
-    model, text = Transformer(ModelConfig.preset(preset, PIECES[preset])), made_up_text(sources)
+    model = Transformer(ModelConfig.preset(preset, PIECES[preset]))
+    text = made_up_text(sources, words=500)  # So that its pieces fit the smallest vocabulary.
     ours = BackTranslationStep(model, text, outputs, folder, PRECISION)
     return ours, EagerStep(model, text, outputs, PRECISION), outputs.sum()
 
