@@ -79,5 +79,9 @@ def pytest_terminal_summary(terminalreporter, config):
         table = render(results)
         terminalreporter.section("anchorkit beside its peers")
         terminalreporter.write_line(table)
-        if path := config.getoption("--results"):
-            path.write_text(table + "\n")
+
+
+def pytest_runtest_teardown(item):
+    # After every row, so that a run that is cut short still leaves its table.
+    if (path := item.config.getoption("--results")) and item.config.stash[RESULTS]:
+        path.write_text(render(item.config.stash[RESULTS]) + "\n")

@@ -32,6 +32,6 @@ failed=0
 for job in "${jobs[@]}"; do wait "$job" || failed=1; done
 
 stage benchmarks
-python -m pytest benchmarks/test_gpu_*.py --benchmark-quiet --results "$results" || failed=1
+python -m pytest benchmarks/test_gpu_*.py --benchmark-quiet --durations=5 --results "$results" || failed=1
 stage "done; the table is in $results"
 exit $failed

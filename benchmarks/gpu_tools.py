@@ -6,9 +6,22 @@ from statistics import median
 
 import numpy as np
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from anchorkit import ModelConfig, Transformer
 from benchmarks.workloads import news_lengths
+
+
+def without_cudnn(function):
+    """cuDNN's attention makes a new plan for each length, which a growing cache can't afford."""
+
+    def call():
+        with sdpa_kernel(
+            [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+        ):
+            return function()
+
+    return call
 
 
 def fresh_model(preset):

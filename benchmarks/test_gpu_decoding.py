@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from anchorkit import GreedyDecoder
-from benchmarks.gpu_tools import fresh_model, lengths_for, with_peak_memory
+from benchmarks.gpu_tools import fresh_model, lengths_for, with_peak_memory, without_cudnn
 from benchmarks.roofline import least_seconds
 from tests.models import random_batch
 
@@ -38,7 +38,7 @@ def test_gpu_greedy(compare, lengths, preset, batch):
         peers["torch.compile"] = StaticCacheDecoder(model, source, steps).capture(compiled=True)
         if batch <= 512:
             peer = to_transformers(model).bfloat16()
-            peers["transformers"] = partial(generate, peer, source, steps, steps)
+            peers["transformers"] = without_cudnn(partial(generate, peer, source, steps, steps))
     # Random weights have many near ties, and one changes the rest of its sentence.
     assert (ours()[:, 0] == graphed()[:, 0]).float().mean() > 0.8
 

@@ -5,7 +5,7 @@ import torch
 
 from anchorkit.decoding.request import make_request
 from anchorkit.kernels.graphs import GraphCache
-from benchmarks.gpu_tools import fresh_model, lengths_for, seconds, with_peak_memory
+from benchmarks.gpu_tools import fresh_model, lengths_for, seconds, with_peak_memory, without_cudnn
 from benchmarks.workloads import BackTranslationStep, made_up_text
 
 pytestmark = pytest.mark.gpu
@@ -22,7 +22,9 @@ def test_gpu_backtranslation_step(compare, tmp_path, preset, batch):
     text = made_up_text(sources)
     peers, peer_memory = {}, "not run"
     if batch <= 512:
-        peers["eager loop"], peer_memory = with_peak_memory(lambda: EagerStep(model, text, outputs))
+        peers["eager loop"], peer_memory = with_peak_memory(
+            lambda: without_cudnn(EagerStep(model, text, outputs))
+        )
     step, memory = with_peak_memory(lambda: BackTranslationStep(model, text, outputs, tmp_path))
 
     title = f"GPU back-translation step, {preset}, batch {batch}"

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 MAX_GRAPHS = 96
+_MAX_IDLE_BYTES = 2 << 30
 
 
 class GraphCache:
@@ -41,7 +42,9 @@ class GraphCache:
         graph.replay()
 
     def _capture(self, function: Callable[[], None]) -> torch.cuda.CUDAGraph:
-        # Not torch.cuda.graph, which also collects garbage and empties the allocator's cache.
+        # A capture can't use or free cached memory. torch.cuda.graph always frees it, slowly.
+        if torch.cuda.memory_reserved() - torch.cuda.memory_allocated() > _MAX_IDLE_BYTES:
+            torch.cuda.empty_cache()
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.stream(self._stream):
             graph.capture_begin(self._pool if len(self) else None, "thread_local")

@@ -40,4 +40,5 @@ class GraphedUpdates:
             source, target = (pack(side, size, self.rows) for side in self.sides)
             self.step(source, target, languages)
 
-        self.graphs.run((languages, size), update)
+        with torch.cuda.device(self.rows.device):
+            self.graphs.run((languages, size), update)

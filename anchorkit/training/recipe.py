@@ -28,16 +28,21 @@ class Recipe:
 
 def choose_recipe(words: int, on_gpu: bool, minutes: float | None, preset: str | None) -> Recipe:
     """`words` counts both texts."""
-    preset = preset or _choose_preset(words, on_gpu, math.inf if minutes is None else minutes)
-    batch_tokens = 2048 if on_gpu else 512
+    minutes = math.inf if minutes is None else minutes
+    preset = preset or _choose_preset(words, on_gpu, minutes)
+    # Large batches learn more from each token, but a short run needs enough updates.
+    batch_tokens = 2048 if on_gpu or (minutes >= 10 and words >= 100_000) else 1024
+    if on_gpu and preset in ("base", "big"):
+        batch_tokens = 8192
     return Recipe(
         preset=preset,
         pieces=min(60_000 if on_gpu else 16_000, round(5.5 * math.sqrt(words))),
         batch_tokens=batch_tokens,
-        batches_per_round=8 if on_gpu else 4,
+        batches_per_round=8 if on_gpu else 2,
         peak_rate=_PEAK_RATES[preset],
         warmup=4000 if preset in ("base", "big") else 400,
         interval=min(MAX_INTERVAL, max(MIN_INTERVAL, 4 * words // batch_tokens)),
+        dropout=0.2 if on_gpu and words < 2_000_000 else 0.1,  # It will see each sentence often.
         noise=_NOISES.get(preset, Noise()),
     )
 

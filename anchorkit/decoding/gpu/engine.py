@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -46,6 +47,7 @@ class GpuEngine:
         self._max_batch = MAX_BATCH
         self._languages: tuple[int, int] | None = None
         self._held: list[Tensor] = []  # What the graphs read, so that it outlives them.
+        self._addresses: list[int] = []
 
     def greedy(self, request: Request) -> Tensor:
         batch = len(request.source)
@@ -115,10 +117,10 @@ class GpuEngine:
         if self.model.device != self.device:
             raise InputError("The model has moved to another device. Make a new decoder for it.")
         refresh()
-        # Graphs read parameters by address. Checking that takes a while, so the device goes first.
-        tensors = [*self.model.parameters(), self.model.sinusoids]
-        if [t.data_ptr() for t in tensors] != [t.data_ptr() for t in self._held]:
-            self._held = [t.detach() for t in tensors]
+        # Graphs read parameters by address. The device starts work while the host checks those.
+        tensors = _tensors(self.model)
+        if (addresses := [tensor.data_ptr() for tensor in tensors]) != self._addresses:
+            self._held, self._addresses = [tensor.detach() for tensor in tensors], addresses
             self.graphs.clear()
             refresh()
         self._languages = languages
@@ -140,6 +142,15 @@ class GpuEngine:
         index = self.device.index if self.device.type == "cuda" else -1
         with torch.cuda.device(index), torch.inference_mode(False), torch.no_grad():
             yield
+
+
+def _tensors(root: torch.nn.Module) -> list[Tensor]:
+    """Parameters and buffers. Module.parameters() is slow enough to show in a small decode."""
+    modules: list[Any] = [root]
+    for module in modules:
+        modules += module._modules.values()
+    stores = (store for module in modules for store in (module._parameters, module._buffers))
+    return [tensor for store in stores for tensor in store.values() if tensor is not None]
 
 
 class GpuSteps:

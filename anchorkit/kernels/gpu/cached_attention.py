@@ -66,11 +66,6 @@ def _attend(
     tl.store(output + row * WIDTH + head, mixed / total)
 
 
-def _shape(rows: int) -> tuple[int, int]:
-    # Few rows wait on latency, so they load more at once. Many rows wait on bandwidth.
-    return (64, 4) if rows <= 64 else (16, 1)
-
-
 def attend(
     stream: Stream,
     projected: Tensor,
@@ -87,7 +82,8 @@ def attend(
     holds queries, keys and values. Beams share slots: theirs are history[row, step].
     """
     _, _, heads, size = cache.shape
-    block, warps = _shape(stream.rows)
+    # Few rows wait on latency, so they load more at once. Many rows wait on bandwidth.
+    block, warps = (32, 2) if stream.rows <= 64 else (16, 1)
     _attend[stream.rows * heads,](
         projected, cache, output, sentences, starts, history, stream.count, position,
         0 if history is None else history.stride(0), cache.stride(0), heads * size, size, block,

@@ -15,7 +15,7 @@ from anchorkit.kernels.gpu.tiles import choose_tile
 
 _END = tl.constexpr(symbols.END)
 _NORM_EPSILON = tl.constexpr(1e-5)
-_PREFETCH_ROWS, _PREFETCH_BYTES = 1024, 12 << 20
+_PREFETCH_ROWS, _PREFETCH_BYTES = 256, 4 << 20
 
 
 @triton.jit

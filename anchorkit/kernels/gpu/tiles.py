@@ -19,8 +19,8 @@ class Tile(NamedTuple):
 # Largest first. All fit in the 99 KiB of shared memory that consumer cards have.
 _FEW_ROWS = [
     Tile(32, 64, 128, 4, 5),
-    Tile(16, 64, 128, 4, 5),
     Tile(16, 32, 128, 4, 8),
+    Tile(16, 16, 128, 2, 5, split=2),
     Tile(16, 16, 256, 4, 5, split=4),
 ]
 _MANY_ROWS = [
@@ -37,9 +37,7 @@ def choose_tile(rows: int, outputs: int, adds_to_stream: bool) -> Tile:
     # Adding to the stream takes more registers than the very largest can spare.
     tiles = _FEW_ROWS if rows <= 32 else _MANY_ROWS[adds_to_stream:]
     for tile in tiles:
-        if (
-            tile.rows <= rows
-            and -(-rows // tile.rows) * -(-outputs // tile.columns) >= _ENOUGH_TILES
-        ):
+        count = -(-rows // tile.rows) * -(-outputs // tile.columns)
+        if tile.rows <= max(rows, 32) and count >= _ENOUGH_TILES:
             return tile
     return tiles[-1]
