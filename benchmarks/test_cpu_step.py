@@ -23,7 +23,7 @@ def both_steps(preset, lengths, folder):
     sources, outputs = news_lengths(BATCH) if lengths == "news" else np.full((2, BATCH), lengths)
     torch.manual_seed(0)
     model = Transformer(ModelConfig.preset(preset, PIECES[preset]))
-    text = made_up_text(sources, words=500)  # So that its pieces fit the smallest vocabulary.
+    text = made_up_text(sources, words=500, pieces=3000)  # Fits the smallest vocabulary.
     ours = BackTranslationStep(model, text, outputs, folder, PRECISION)
     return ours, EagerStep(model, text, outputs, PRECISION), outputs.sum()
 
