@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 CONSUMER_SHARED_BYTES = 99 * 1024
 # Between them, these use every tile, head size and type.
-WORK = ["big:bf16:1,256,4096", "base:fp16:64", "tiny:fp32:1,4096"]
+WORK = ["big:bf16:1,32,128,4096", "base:fp16:64", "tiny:fp32:1,4096"]
 
 
 @pytest.mark.slow

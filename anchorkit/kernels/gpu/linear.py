@@ -2,7 +2,6 @@
 
 import math
 
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor
@@ -11,7 +10,6 @@ from anchorkit import symbols
 from anchorkit.kernels.gpu.fold import Folded
 from anchorkit.kernels.gpu.launch import chaining, wait_for_inputs
 from anchorkit.kernels.gpu.stream import Stream
-from anchorkit.kernels.gpu.tiles import choose_tile
 
 _END = tl.constexpr(symbols.END)
 _NORM_EPSILON = tl.constexpr(1e-5)
@@ -167,8 +165,8 @@ def _launch(
     hold_end: Tensor | None = None,
 ) -> None:
     outputs, inputs = layer.weight.shape
-    tile = choose_tile(stream.rows, outputs, epilogue == "add")
-    depth = math.gcd(inputs, tile.depth // 2 if x.dtype == torch.float32 else tile.depth)
+    tile = stream.tile(outputs, epilogue == "add")
+    depth = math.gcd(inputs, tile.depth)
     split = min(tile.split, depth // 16)
     down, across = triton.cdiv(stream.rows, tile.rows), triton.cdiv(outputs, tile.columns)
     # With few rows, a product takes less time than fetching the next one's weights does.

@@ -8,7 +8,7 @@ import triton.language as tl
 from torch import Tensor
 
 from anchorkit.kernels.gpu.launch import chaining, wait_for_inputs
-from anchorkit.kernels.gpu.tiles import choose_tile
+from anchorkit.kernels.gpu.tiles import Tile, choose_tile
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,13 @@ class Stream:
     rows: int  # Kernels are launched for this many,
     count: Tensor  # and skip those from this number on, which lives on the device.
 
+    def tile(self, outputs: int, adds_to_stream: bool) -> Tile:
+        return choose_tile(self.rows, outputs, adds_to_stream, self.rounded.dtype == torch.float32)
+
     @property
     def parts(self) -> int:
         width = self.exact.shape[1]
-        return triton.cdiv(width, choose_tile(self.rows, width, adds_to_stream=True).columns)
+        return triton.cdiv(width, self.tile(width, adds_to_stream=True).columns)
 
 
 def stream_buffers(

@@ -32,10 +32,14 @@ _MANY_ROWS = [
 ]
 
 
-def choose_tile(rows: int, outputs: int, adds_to_stream: bool) -> Tile:
+# Exact fp32 can't use the matrix units, and holds its operands in registers.
+_FP32 = [Tile(64, 64, 32, 8, 3), Tile(32, 32, 32, 4, 4), Tile(16, 16, 64, 4, 4)]
+
+
+def choose_tile(rows: int, outputs: int, adds_to_stream: bool, fp32: bool) -> Tile:
     """The largest tile that still gives most multiprocessors one."""
     # Adding to the stream takes more registers than the very largest can spare.
-    tiles = _FEW_ROWS if rows <= 32 else _MANY_ROWS[adds_to_stream:]
+    tiles = _FP32 if fp32 else _FEW_ROWS if rows <= 32 else _MANY_ROWS[adds_to_stream:]
     for tile in tiles:
         count = -(-rows // tile.rows) * -(-outputs // tile.columns)
         if tile.rows <= max(rows, 32) and count >= _ENOUGH_TILES:
