@@ -30,7 +30,7 @@ class GraphCache:
         self._graphs.clear()
         self._pool = None
 
-    def run(self, key: Hashable, function: Callable[[], None]) -> None:
+    def run(self, key: Hashable, function: Callable[[], object]) -> None:
         if self._stream is None or key not in self._graphs:
             function()
             self._graphs[key] = None
@@ -41,7 +41,7 @@ class GraphCache:
         self._graphs.move_to_end(key)
         graph.replay()
 
-    def _capture(self, function: Callable[[], None]) -> torch.cuda.CUDAGraph:
+    def _capture(self, function: Callable[[], object]) -> torch.cuda.CUDAGraph:
         # A capture can't use or free cached memory. torch.cuda.graph always frees it, slowly.
         if torch.cuda.memory_reserved() - torch.cuda.memory_allocated() > _MAX_IDLE_BYTES:
             torch.cuda.empty_cache()

@@ -3,11 +3,13 @@
 import torch
 
 from anchorkit.embeddings import ppmi_embeddings
+from anchorkit.model.layers import CrossAttention
 from anchorkit.model.transformer import Transformer
 from anchorkit.symbols import END, PAD
 from anchorkit.training.texts import Text
 
 _TOKENS_PER_TEXT = {"cpu": 500_000, "cuda": 4_000_000}
+_OTHER_BRANCHES = 0.3  # Small enough at first that tokens and positions show through.
 
 
 @torch.no_grad()
@@ -21,8 +23,27 @@ def initialise(model: Transformer, texts: list[Text]) -> None:
     batches = [text.batch(text.draw(min(most, len(text.corpus.tokens)))) for text in texts]
     vectors = ppmi_embeddings(batches, size, width)
     model.embedding.copy_(torch.where(vectors.any(1, keepdim=True), vectors, model.embedding))
+    _start_by_copying(model)
     for text, batch in zip(texts, batches, strict=True):
         counts = batch.flatten().bincount(minlength=size).float()
         counts[PAD], counts[END] = 0, len(batch)
         frequency = (counts + 0.1).log()
         model.output_bias[text.language] = frequency - frequency.mean()
+
+
+def _start_by_copying(model: Transformer) -> None:
+    """Make cross-attention look at the source's same position, and pass on what it finds there.
+
+    Anchored text is already half translated, so a copier is a fair first translator. From random
+    weights, learning to copy takes about a thousand updates, which a short run doesn't have.
+    """
+    for name, parameter in model.named_parameters():
+        if name.endswith("output.weight"):
+            parameter.mul_(_OTHER_BRANCHES)
+    width = model.config.width
+    for module in model.modules():
+        if isinstance(module, CrossAttention):
+            match, carry = torch.linalg.qr(torch.randn(2, width, width, device=model.device)).Q
+            module.query.weight.copy_(match)
+            module.key_value.weight.copy_(torch.cat([match, carry]))
+            module.output.weight.copy_(carry.T)

@@ -3,9 +3,12 @@
 import sentencepiece
 import torch
 
+from anchorkit.decoding.decoder import trim
 from anchorkit.kernels.tokens import padded
 from anchorkit.symbols import PAD
 from benchmarks.baselines.huggingface import close, generate, to_transformers
+
+PART = 128
 
 
 class EagerStep:
@@ -35,8 +38,14 @@ class EagerStep:
 
     def update(self, generated, anchored):
         self.optimiser.zero_grad()
-        loss = self.loss(generated, anchored)
-        loss.backward()
+        # A large batch goes in parts of like length, which saves padding and fits in memory.
+        parts = [(generated, anchored)]
+        if len(anchored) > PART:
+            order = (anchored != PAD).sum(1).argsort().split(PART)
+            parts = [(trim(generated[rows]), trim(anchored[rows])) for rows in order]
+        for source, target in parts:
+            share = (close(target) != PAD).sum() / (close(anchored) != PAD).sum()
+            (self.loss(source, target) * share).backward()
         torch.nn.utils.clip_grad_norm_(self.peer.parameters(), self.clip, foreach=True)
         self.optimiser.step()
 

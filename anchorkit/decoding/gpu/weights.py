@@ -43,6 +43,7 @@ class Weights:
     def refresh(self, source_language: int, target_language: int) -> None:
         model, width = self.model, self.model.config.width
         decoder_layers = model.decoder_layers(target_language)
+        layers: list[EncoderLayer | DecoderLayer]
         layers = [*model.encoder_layers(source_language), *decoder_layers]
         for layer, blocks in zip(layers, self.encoder + self.decoder, strict=True):
             _refresh_layer(layer, blocks)

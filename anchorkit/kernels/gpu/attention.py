@@ -30,7 +30,7 @@ def _spans(tokens, count, sentences, other_offsets):
 
 @triton.jit
 def _dot(a, b):
-    return tl.dot(a.to(b.dtype), b, input_precision="ieee")
+    return tl.dot(a.to(b.dtype), b, input_precision="tf32x3")  # For fp32, as good as exact.
 
 
 @triton.jit(do_not_specialize=["query_count", "key_count"])

@@ -173,9 +173,10 @@ def _launch(
     following = layer.weight if layer.following is None else layer.following
     ahead = min(following.nbytes, _PREFETCH_BYTES) if stream.rows <= _PREFETCH_ROWS else 0
     parts = 1 if epilogue == "add" else triton.next_power_of_2(stream.parts)
+    registers = tile.registers if parts <= 16 else None  # More parts would spill under a cap.
     _linear[down * across,](
         x, layer.weight, layer.bias, output, stream.exact, stream.moments, stream.count, hold_end,
         outputs, stream.parts, following, ahead, inputs, epilogue, parts,
         tile.rows, tile.columns, depth, split,
-        num_warps=tile.warps, num_stages=tile.stages, maxnreg=tile.registers, **chaining(),
+        num_warps=tile.warps, num_stages=tile.stages, maxnreg=registers, **chaining(),
     )  # fmt: skip
