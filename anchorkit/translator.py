@@ -2,8 +2,7 @@
 
 import threading
 import unicodedata
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from anchorkit.decoding.text import TextDecoder
 
 WINDOW = 16_384  # Lines that are sorted by length together.
+_WINDOW_CHARACTERS = 2_000_000  # Bounds the memory when lines are paragraphs.
 
 
 class Translator:
@@ -49,9 +49,20 @@ class Translator:
             raise InputError("The beam must be at least 1.")
         if self._decoder is None:
             return [self.folder.lexicons[to].anchor(line) for line in lines]
-        normalised = (unicodedata.normalize("NFC", line) for line in lines)
         translations = []
-        while window := list(islice(normalised, WINDOW)):
+        for window in _windows(unicodedata.normalize("NFC", line) for line in lines):
             with self._lock:
                 translations += self._decoder.translate(window, to, beam)
         return translations
+
+
+def _windows(lines: Iterable[str]) -> Iterator[list[str]]:
+    window, characters = [], 0
+    for line in lines:
+        window.append(line)
+        characters += len(line)
+        if len(window) == WINDOW or characters > _WINDOW_CHARACTERS:
+            yield window
+            window, characters = [], 0
+    if window:
+        yield window

@@ -1,6 +1,5 @@
 """Options, the `compare` fixture, and the table that ends a run."""
 
-import time
 from pathlib import Path
 from statistics import median
 
@@ -8,6 +7,7 @@ import pytest
 import torch
 
 from benchmarks.report import Result, render
+from benchmarks.timing import timed
 
 RESULTS = pytest.StashKey[list[Result]]()
 
@@ -41,18 +41,16 @@ def compare(benchmark, request):
     The recorded speedup is over the fastest peer.
     """
 
-    def compare(title, ours, peers, work, unit="tokens", rounds=3):
+    def compare(title, ours, peers, work, unit="tokens", rounds=3, warm_up=True):
         seconds = {name: [] for name in peers}
 
         def time_peers():
             for name, peer in peers.items():
-                started = time.perf_counter()
-                _finished(peer)
-                seconds[name].append(time.perf_counter() - started)
+                seconds[name].append(timed(peer))
 
-        for function in (ours, *peers.values()):
-            _finished(function)
-        benchmark.pedantic(lambda: _finished(ours), rounds=rounds, setup=time_peers)
+        for function in (ours, *peers.values()) if warm_up else ():
+            timed(function)
+        benchmark.pedantic(lambda: timed(ours), rounds=rounds, setup=time_peers)
         rates = {name: work / median(times) for name, times in seconds.items()}
         result = Result(title, unit, work / benchmark.stats["median"], rates, benchmark.extra_info)
         if peers:
@@ -61,17 +59,11 @@ def compare(benchmark, request):
         if folder := request.config.getoption("--trace-to"):
             folder.mkdir(parents=True, exist_ok=True)
             with torch.profiler.profile() as profile:
-                _finished(ours)
+                timed(ours)
             profile.export_chrome_trace(str(folder / f"{request.node.name}.json"))
         return result
 
     return compare
-
-
-def _finished(function):
-    function()
-    if torch.cuda.is_initialized():
-        torch.cuda.synchronize()
 
 
 def pytest_terminal_summary(terminalreporter, config):

@@ -1,8 +1,6 @@
 """What the GPU benchmarks share."""
 
 import gc
-import time
-from statistics import median
 
 import numpy as np
 import torch
@@ -34,18 +32,6 @@ def fresh_model(preset):
 
 def lengths_for(kind, batch):
     return news_lengths(batch) if kind == "news" else (np.full(batch, 25), np.full(batch, 25))
-
-
-def seconds(function, rounds=7):
-    """The median, after the calls that compile and capture."""
-    times = []
-    for _ in range(2 + rounds):
-        torch.cuda.synchronize()
-        started = time.perf_counter()
-        function()
-        torch.cuda.synchronize()
-        times.append(time.perf_counter() - started)
-    return median(times[2:])
 
 
 def with_peak_memory(build):

@@ -44,4 +44,6 @@ def test_anchoring(compare, tmp_path, source):
     assert torch.equal(from_stored(0)[:, : expected.shape[1]], expected)
     ours = {"stored ids": from_stored, "raw text": from_raw}[source]
     peers = {"dict + sentencepiece": over_all(peer)}
-    compare(f"Anchoring, from {source}", over_all(ours), peers, SENTENCES, "sentences", rounds=1)
+    compare(
+        f"Anchoring, from {source}", over_all(ours), peers, SENTENCES, "sentences", 1, warm_up=False
+    )

@@ -4,10 +4,8 @@ Our time includes the encoder, and checking every weight for changes, which the 
 """
 
 import sys
-import time
 from dataclasses import dataclass
 from functools import cache, partial
-from statistics import median
 
 import numpy as np
 import pytest
@@ -17,11 +15,11 @@ from anchorkit import Anchorer, BeamDecoder, GreedyDecoder, ModelConfig, Transfo
 from anchorkit.decoding.cpu import CpuEngine
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.export import to_ctranslate2
-from anchorkit.kernels.tokens import padded
+from anchorkit.kernels.tokens import padded, unpadded
 from anchorkit.model.folder import ModelFolder, Network, Route
-from anchorkit.symbols import PAD
 from anchorkit.text.lines import read_lines
 from benchmarks import peak_memory
+from benchmarks.timing import seconds
 from benchmarks.workloads import made_up_text, news_lengths
 from tests.models import random_batch
 
@@ -81,20 +79,6 @@ class Contest:
         job = ctranslate.translate_all, self.exported(precision), precision, threads
         runners = [lambda n=n: process.submit(*job, n, calls).result() for n in {1, threads}]
         return min(runners, key=partial(seconds, rounds=1))
-
-
-def unpadded(tokens):
-    return [[token for token in row if token != PAD] for row in tokens.tolist()]
-
-
-def seconds(function, rounds=3):
-    """The median, after a warm-up."""
-    times = []
-    for _ in range(1 + rounds):
-        started = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - started)
-    return median(times[1:])
 
 
 def share_equal(ours, theirs):

@@ -1,17 +1,22 @@
 """One back-translation step on a GPU: anchor, refresh, generate, update."""
 
+from functools import partial
+
 import pytest
 import torch
 
 from anchorkit.decoding.request import make_request
 from anchorkit.kernels.graphs import GraphCache
-from benchmarks.gpu_tools import fresh_model, lengths_for, seconds, with_peak_memory, without_cudnn
+from benchmarks import timing
+from benchmarks.gpu_tools import fresh_model, lengths_for, with_peak_memory, without_cudnn
 from benchmarks.workloads import BackTranslationStep, made_up_text
 
 pytestmark = pytest.mark.gpu
 pytest.importorskip("transformers")
 
 from benchmarks.baselines.eager_step import EagerStep  # noqa: E402
+
+seconds = partial(timing.seconds, rounds=7, warm_ups=2)  # One call compiles and one captures.
 
 
 @pytest.mark.parametrize("batch", [32, 512, 4096])
@@ -45,9 +50,9 @@ def split(step, model):
     """Each part timed alone, or as the difference that it makes."""
     anchored = step.anchor()
     generated = step.generate(anchored)
-    encoding = seconds(lambda: encode(step, model, anchored), 3)
-    generating = seconds(lambda: step.generate(anchored), 3)
-    updating = seconds(lambda: step.update(generated, anchored), 3)
+    encoding = seconds(lambda: encode(step, model, anchored), rounds=3)
+    generating = seconds(lambda: step.generate(anchored), rounds=3)
+    updating = seconds(lambda: step.update(generated, anchored), rounds=3)
     graphs = GraphCache(model.device)
     optimising = seconds(lambda: graphs.run("optimiser", step.updater.apply_gradients))
     return {

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from anchorkit import InputError, Translator
+from anchorkit.text.words import split_words
 from tests.example import held_out
 
 
@@ -17,7 +18,7 @@ def translator(model_folder):
 def echo(model_folder, monkeypatch):
     """A translator whose network repeats its anchored input."""
     translator = Translator.load(model_folder, device="cpu")
-    monkeypatch.setattr("anchorkit.GreedyDecoder.decode", lambda self, source, *_: source)
+    monkeypatch.setattr("anchorkit.GreedyDecoder.decode", lambda self, source, *_, **__: source)
     return translator
 
 
@@ -38,6 +39,15 @@ def test_input_is_anchored_and_keeps_its_order(echo):
 def test_nothing_is_cut_from_a_long_line(echo):
     for line in ("Zzz qqq. " * 300, "zzz, qqq " * 600):
         assert echo.translate([line], "en") == [line.strip()]
+
+
+def test_numbers_addresses_and_unseen_characters_survive_any_model(translator):
+    kept = ["https://a.org/B_c?d=1", "3,50", "€", "@Anna", "ελληνικά", "12", "12", "🙂"]
+    line = "{} le chat a {} {} et l’eau de {} dort {} {} fois {} ici. {}".format(*kept)
+    [translation] = translator.translate([line], "en")
+    assert [word for word in split_words(translation) if word in kept] == kept
+    assert "’" not in translation
+    assert translator.translate(["www.a.org 42", "(...)"], "fr") == ["www.a.org 42", "(...)"]
 
 
 def test_threads_can_share_it(translator):

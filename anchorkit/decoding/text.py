@@ -8,9 +8,10 @@ from anchorkit.decoding.greedy import GreedyDecoder
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.kernels.anchor import Anchorer
 from anchorkit.kernels.devices import choose_device, fast_precision
-from anchorkit.kernels.tokens import padded
-from anchorkit.model.folder import Network
+from anchorkit.kernels.tokens import padded, unpadded
+from anchorkit.model.folder import Network, Route
 from anchorkit.text.segments import rejoin, segments
+from anchorkit.text.verbatim import Verbatim
 
 # The most sentences and source tokens in a batch. Beams count as sentences.
 _BATCH = {"cpu": (256, 4096), "cuda": (4096, 131_072)}
@@ -27,6 +28,8 @@ class TextDecoder:
         self.network, self.lexicons, self.greedy = network, lexicons, greedy
         self._beam: BeamDecoder | None = None
         self.anchorers = anchorers or {}  # By target language, each built when first needed.
+        self._verbatim = Verbatim(network.vocabulary)
+        self._lacks_curly_apostrophe = "’".encode() not in network.vocabulary.spellings
 
     @classmethod
     def frozen(
@@ -39,18 +42,42 @@ class TextDecoder:
 
     def translate(self, lines: list[str], to: str, beam: int) -> list[str]:
         vocabulary, route = self.network.vocabulary, self.network.routes[to]
-        if to not in self.anchorers:
-            self.anchorers[to] = Anchorer(self.lexicons[to], vocabulary)
-        parts = [segments(line, vocabulary, route.longest) for line in lines]
-        sources = [ids for line in parts for ids in line]
-        texts, decoder = [""] * len(sources), self._decoder(beam)
-        for batch in self._batches(sources, beam):
-            anchored = self.anchorers[to](padded([sources[n] for n in batch]))
-            output = decoder.decode(anchored, route.source_language, route.target_language, 1)
-            for n, ids in zip(batch, output.tolist(), strict=True):
-                texts[n] = vocabulary.decode(ids)
+        parts = [segments(self._for_network(line), vocabulary, route.longest) for line in lines]
+        sources = self._anchor([ids for line in parts for ids in line], to)
+        texts = list(map(vocabulary.decode, self._decode(sources, route, beam)))
+
+        # Where a number or an address was lost, translate the rest alone and put it back.
+        verbatim = self._verbatim
+        again = [n for n, text in enumerate(texts) if not verbatim.survived(sources[n], text)]
+        outputs = self._decode([verbatim.without(sources[n]) for n in again], route, beam)
+        for n, output in zip(again, outputs, strict=True):
+            texts[n] = vocabulary.decode(verbatim.put_back(sources[n], output))
+
         remaining = iter(texts)
-        return [rejoin(list(islice(remaining, len(line)))) for line in parts]
+        return [
+            rejoin(list(islice(remaining, len(sentences)))) if sentences else " ".join(line.split())
+            for line, sentences in zip(lines, parts, strict=True)
+        ]
+
+    def _for_network(self, line: str) -> str:
+        if not any(map(str.isalpha, line)):
+            return ""  # There is nothing to translate, so the line stays as it is.
+        return line.replace("’", "'") if self._lacks_curly_apostrophe else line
+
+    def _anchor(self, sources: list[list[int]], to: str) -> list[list[int]]:
+        if to not in self.anchorers:
+            self.anchorers[to] = Anchorer(self.lexicons[to], self.network.vocabulary)
+        return unpadded(self.anchorers[to](padded(sources)))
+
+    def _decode(self, sources: list[list[int]], route: Route, beam: int) -> list[list[int]]:
+        outputs: list[list[int]] = [[] for _ in sources]
+        languages = route.source_language, route.target_language
+        for batch in self._batches(sources, beam):
+            source = padded([sources[n] for n in batch])
+            output = self._decoder(beam).decode(source, *languages, min_length=1)
+            for n, ids in zip(batch, unpadded(output), strict=True):
+                outputs[n] = ids
+        return outputs
 
     def _decoder(self, beam: int) -> GreedyDecoder | BeamDecoder:
         if beam == 1:
@@ -64,7 +91,7 @@ class TextDecoder:
 
     def _batches(self, sources: list[list[int]], beam: int) -> Iterator[list[int]]:
         sentences, tokens = _BATCH[self.network.model.device.type]
-        order = sorted(range(len(sources)), key=lambda n: -len(sources[n]))
+        order = sorted((n for n, ids in enumerate(sources) if ids), key=lambda n: -len(sources[n]))
         start = 0
         while start < len(order):
             size = max(1, min(sentences, tokens // len(sources[order[start]])) // beam)

@@ -28,7 +28,8 @@ class NativeAttention(torch.autograd.Function):
     def forward(
         ctx: Any, backend: ModuleType, query: Tensor, key_value: Tensor, *layout: Any
     ) -> Tensor:
-        output, log_sums = backend.forward(query, key_value, *layout)
+        with torch.cuda.device_of(query):  # Triton launches on the current device.
+            output, log_sums = backend.forward(query, key_value, *layout)
         ctx.backend, ctx.layout = backend, layout
         ctx.save_for_backward(query, key_value, output, log_sums)
         return output

@@ -29,7 +29,8 @@ class NativeCrossEntropy(torch.autograd.Function):
     def forward(
         ctx: Any, backend: ModuleType, logits: Tensor, labels: Tensor, smoothing: float
     ) -> Tensor:
-        losses, log_sums = backend.forward(logits, labels, smoothing)
+        with torch.cuda.device_of(logits):  # Triton launches on the current device.
+            losses, log_sums = backend.forward(logits, labels, smoothing)
         ctx.backend, ctx.smoothing = backend, smoothing
         ctx.save_for_backward(logits, labels, log_sums)
         return losses.sum()

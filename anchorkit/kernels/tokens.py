@@ -25,6 +25,11 @@ def checked_lengths(tokens: Tensor, vocab_size: int) -> np.ndarray:
     return real.sum(1, dtype=np.int64)
 
 
+def unpadded(tokens: Tensor) -> list[list[int]]:
+    lengths = (tokens != PAD).sum(1).tolist()
+    return [row[:length] for row, length in zip(tokens.tolist(), lengths, strict=True)]
+
+
 def padded(rows: list[list[int]], width: int | None = None) -> Tensor:
     """int64 [len(rows), width], by default as wide as the longest row."""
     lengths = np.fromiter(map(len, rows), np.int64, len(rows))

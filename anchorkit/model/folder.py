@@ -70,8 +70,8 @@ class ModelFolder:
     def load(cls, path: Path) -> "ModelFolder":
         if not (path / MANIFEST).is_file():
             raise InputError(f"{path}: there is no {MANIFEST}. Give a folder that `train` wrote.")
-        with _reading(path / MANIFEST) as content:
-            manifest = json.loads(content)
+        with _blaming(path / MANIFEST):
+            manifest = json.loads((path / MANIFEST).read_bytes())
             if manifest["format"] != FORMAT:
                 raise InputError(
                     f"its format is {manifest['format']}, which needs a later anchorkit"
@@ -82,8 +82,8 @@ class ModelFolder:
                 config = ModelConfig(**described["config"])
                 routes = {to: Route(**described["routes"][to]) for to in (first, second)}
         for language in (first, second):
-            with _reading(path / _lexicon_name(language)) as content:
-                anchors = {key: (a, b) for key, (a, b) in json.loads(content).items()}
+            with _blaming(file := path / _lexicon_name(language)):
+                anchors = {key: (a, b) for key, (a, b) in json.loads(file.read_bytes()).items()}
             folder.lexicons[language] = Lexicon(anchors)
         if described:
             folder.network = _load_network(path, config, routes)
@@ -91,27 +91,41 @@ class ModelFolder:
 
 
 def _load_network(path: Path, config: ModelConfig, routes: dict[str, Route]) -> Network:
-    from safetensors.torch import load
+    with _blaming(path / VOCABULARY):
+        vocabulary = Vocabulary((path / VOCABULARY).read_bytes())
+        if len(vocabulary) != config.vocab_size:
+            raise InputError(f"it has {len(vocabulary)} pieces, not {config.vocab_size}")
+    with _blaming(path / WEIGHTS):
+        return Network(_load_model(path / WEIGHTS, config), vocabulary, routes)
+
+
+def _load_model(path: Path, config: ModelConfig) -> "Transformer":
+    import torch
+    from safetensors import safe_open
 
     from anchorkit.model.transformer import Transformer
 
-    with _reading(path / VOCABULARY) as content:
-        vocabulary = Vocabulary(content)
-        if len(vocabulary) != config.vocab_size:
-            raise InputError(f"it has {len(vocabulary)} pieces, not {config.vocab_size}")
-    with _reading(path / WEIGHTS) as content:
-        return Network(Transformer.from_weights(config, load(content)), vocabulary, routes)
+    with torch.random.fork_rng(devices=[]):  # Loading must not disturb a caller's seed.
+        model = Transformer(config).eval()
+    weights = model.state_dict()
+    with safe_open(path, "pt") as file:
+        shapes = {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
+    if shapes != {name: list(tensor.shape) for name, tensor in weights.items()}:
+        raise InputError(f"its tensors aren't those that {MANIFEST} describes")
+    for name, tensor in weights.items():
+        with safe_open(path, "pt") as file:  # Anew each time, so that one tensor at most is mapped.
+            tensor.copy_(file.get_tensor(name))
+    return model
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[bytes]:
+def _blaming(path: Path) -> Iterator[None]:
     try:
-        yield path.read_bytes()
+        yield
     except MemoryError:
         raise
     except Exception as error:  # Each of the parsers has its own kinds.
-        reason = str(error).split("\n\t")[-1]
-        raise InputError(f"{path}: can't use it ({reason}). Copy the whole folder again.") from None
+        raise InputError(f"{path}: can't use it ({error}). Copy the whole folder again.") from None
 
 
 def _lexicon_name(language: str) -> str:

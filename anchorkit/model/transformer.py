@@ -42,13 +42,6 @@ class Transformer(nn.Module):
                 nn.init.xavier_uniform_(module.weight)
                 nn.init.zeros_(module.bias)
 
-    @classmethod
-    def from_weights(cls, config: ModelConfig, weights: dict[str, Tensor]) -> "Transformer":
-        with torch.random.fork_rng(devices=[]):  # Loading must not disturb a caller's seed.
-            model = cls(config)
-        model.load_state_dict(weights)
-        return model.eval()
-
     @property
     def device(self) -> torch.device:
         return self.embedding.device

@@ -26,8 +26,8 @@ class Vocabulary:
         self.serialised = serialised
         self._model = sentencepiece.SentencePieceProcessor(model_proto=serialised)
         pieces = self._model.id_to_piece(list(range(len(self._model))))
-        self._bytes = [self._spell(n, piece) for n, piece in enumerate(pieces)]
-        self._byte_ids = self._model.piece_to_id([f"<0x{byte:02X}>" for byte in range(256)])
+        self.spellings = [self._spell(n, piece) for n, piece in enumerate(pieces)]
+        self.byte_ids = self._model.piece_to_id([f"<0x{byte:02X}>" for byte in range(256)])
         self.starts_word = [n < TITLE or piece[0] == _WORD_START for n, piece in enumerate(pieces)]
         self._chunk = lru_cache(_CACHED_WORDS)(self._encode_chunk)
         self._word = lru_cache(_CACHED_WORDS)(self._decode_word)
@@ -67,7 +67,7 @@ class Vocabulary:
         return cls.learn(Counter(word for line in lines for word in split_words(line)), size)
 
     def __len__(self) -> int:
-        return len(self._bytes)
+        return len(self.spellings)
 
     def encode(self, line: str, opens: bool = True) -> list[int]:
         """Any run of white space counts as one space. `opens` is false for part of a line."""
@@ -90,11 +90,11 @@ class Vocabulary:
             ids[phrase] = [n for n in self.encode(phrase, opens=False) if n not in _CASES]
         return ids
 
-    def decode(self, ids: Sequence[int]) -> str:
+    def decode(self, ids: Sequence[int], opens: bool = True) -> str:
         """The text of any ids, with no line break in it. Padding and start symbols are skipped."""
         text, gap = "", None
         for word_ids in self.group([n for n in ids if n >= TITLE]):
-            word, left, next_gap = self._word(tuple(word_ids), not text)
+            word, left, next_gap = self._word(tuple(word_ids), opens and not text)
             if word:
                 spaced = gap == SPACE or (gap is None and text and not left)
                 text, gap = f"{text} {word}" if spaced else text + word, next_gap
@@ -113,7 +113,7 @@ class Vocabulary:
         """What each piece adds to its word's dictionary key. Markers add nothing."""
         return [
             fold(piece.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-            for piece in self._bytes
+            for piece in self.spellings
         ]
 
     def _spell(self, n: int, piece: str) -> bytes:
@@ -125,7 +125,7 @@ class Vocabulary:
 
     def _decode_word(self, ids: tuple[int, ...], opens: bool) -> tuple[str, bool, int | None]:
         """The word, whether it glues left, and SPACE or JOIN if it settles the gap after it."""
-        word = b"".join(self._bytes[n] for n in ids).decode(errors="ignore")
+        word = b"".join(self.spellings[n] for n in ids).decode(errors="ignore")
         word = "".join(word.replace("\0", "").split())
         case = next((n for n in ids if n in _CASES), TITLE if opens else LOWER)
         gap = ids[-1] if ids[-1] in (SPACE, JOIN) else JOIN if glues_right(word) else None
@@ -142,7 +142,7 @@ class Vocabulary:
             plain = uncased(word)
             if _WORD_START in plain:  # sentencepiece would read it as a space.
                 yield self._model.piece_to_id(_WORD_START)
-                yield from (self._byte_ids[byte] for byte in plain.encode())
+                yield from (self.byte_ids[byte] for byte in plain.encode())
             else:
                 yield from self._model.encode(plain)
             if _CASES[TITLE if opens and not n else LOWER](plain) != word:
