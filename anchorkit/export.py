@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from anchorkit.decoding.request import check_languages
 from anchorkit.errors import InputError
 from anchorkit.model.layers import DecoderLayer
 from anchorkit.model.transformer import Transformer
@@ -33,7 +32,7 @@ def to_ctranslate2(
     """
     config, path = model.config, Path(folder)
     names = [str(n) for n in range(config.vocab_size)] if names is None else list(names)
-    check_languages(config, source_language, target_language)
+    config.check_languages(source_language, target_language)
     if quantization not in QUANTIZATIONS:
         raise InputError(f"Choose a quantization from {', '.join(QUANTIZATIONS)}.")
     if not len(names) == len(set(names)) == config.vocab_size:

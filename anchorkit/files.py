@@ -1,6 +1,8 @@
 """Writes a file so that it is either whole or as it was."""
 
+import fileinput
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,17 +11,21 @@ from typing import IO
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    if path.exists() and not path.is_file():  # A pipe or a device can't be replaced.
-        with open(path, "wb") as stream:
+    """A name that ends in .gz or .bz2 is compressed. A pipe or a device is only added to."""
+    is_descriptor = path.parent in (Path("/dev"), Path("/dev/fd"))  # Even if it leads to a file.
+    if is_descriptor or (path.exists() and not path.is_file()):
+        with open(path, "ab") as stream:
             yield stream
         return
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    draft = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:
-        with open(draft, "wb") as stream:
+        with fileinput.hook_compressed(draft, "wb") as stream:
+            if path.exists():
+                shutil.copymode(path, draft)
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
+        with open(draft, "ab") as written:
+            os.fsync(written.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -12,9 +12,11 @@ from anchorkit.files import replacing
 from anchorkit.text.lines import read_lines, stream_lines
 from anchorkit.translator import WINDOW
 
+_STANDARD = Path("-")
+
 
 def input_lines(path: Path | None) -> Iterator[str]:
-    if path:
+    if path and path != _STANDARD:
         yield from read_lines(path)
     else:
         # Not sys.stdin, whose lock a waiting thread would still hold when Python exits.
@@ -28,15 +30,17 @@ def convert_lines(
     """A target file is replaced only once it is complete, so it may also be the source."""
     with ExitStack() as stack:
         try:
-            stream = stack.enter_context(replacing(target)) if target else sys.stdout.buffer
+            stream = sys.stdout.buffer
+            if target and target != _STANDARD:
+                stream = stack.enter_context(replacing(target))
         except OSError as error:
             raise InputError(f"{target}: can't write it ({error.strerror}).") from None
-        for window in _windows(input_lines(source)):
+        for window in _as_they_arrive(input_lines(source)):
             stream.write("".join(line + "\n" for line in convert(window)).encode())
             stream.flush()
 
 
-def _windows(lines: Iterator[str]) -> Iterator[list[str]]:
+def _as_they_arrive(lines: Iterator[str]) -> Iterator[list[str]]:
     ready: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
     room = threading.Event()
 

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from anchorkit.decoding.decoder import Decoder, drops_rows, trim
+from anchorkit.decoding.decoder import Decoder, drops_rows
 from anchorkit.decoding.request import Request, make_request
 from anchorkit.errors import InputError
+from anchorkit.kernels.tokens import trim
 from anchorkit.model.transformer import Transformer
 from anchorkit.symbols import END, FIRST_START, PAD
 

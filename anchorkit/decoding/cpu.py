@@ -10,6 +10,7 @@ from anchorkit import _cpu
 from anchorkit.decoding.request import Request
 from anchorkit.errors import InputError
 from anchorkit.kernels.instruction_set import instruction_set
+from anchorkit.kernels.tokens import trim
 from anchorkit.model.transformer import Transformer
 from anchorkit.symbols import FIRST_START, PAD
 
@@ -36,7 +37,7 @@ class CpuEngine:
         start = FIRST_START + request.target_language
         threads = torch.get_num_threads()
         self.native.greedy(threads, self._job(request), start, request.limits, output)
-        return torch.from_numpy(output[:, : (output != PAD).sum(1).max()].copy())
+        return trim(torch.from_numpy(output)).contiguous()
 
     def steps(self, request: Request, beams: int) -> "CpuSteps":
         """Good until this engine's next call."""

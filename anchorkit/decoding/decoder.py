@@ -9,7 +9,6 @@ from torch import Tensor
 from anchorkit.decoding.engine import make_engine
 from anchorkit.decoding.request import Request, make_request
 from anchorkit.model.transformer import Transformer
-from anchorkit.symbols import PAD
 
 
 class Decoder(ABC):
@@ -54,8 +53,3 @@ class Decoder(ABC):
 def drops_rows(position: int, device: torch.device) -> bool:
     """Whether to drop finished rows after this step. On a GPU that means waiting for the device."""
     return device.type == "cpu" or position % 4 == 3
-
-
-def trim(tokens: Tensor) -> Tensor:
-    """Cut off the last positions, which hold only padding."""
-    return tokens[..., : int((tokens != PAD).flatten(0, -2).any(0).sum())]

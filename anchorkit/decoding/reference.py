@@ -10,6 +10,7 @@ from torch.nn import functional
 from anchorkit.decoding.request import Request
 from anchorkit.errors import InputError
 from anchorkit.kernels.packing import pack
+from anchorkit.kernels.tokens import trim
 from anchorkit.model.transformer import Transformer
 from anchorkit.symbols import END, FIRST_START, PAD
 
@@ -41,7 +42,7 @@ class ReferenceEngine:
             output[sentences, steps.position - 1] = tokens.masked_fill(tokens == END, PAD)
             parents = ((tokens != END) & (limits[sentences] > steps.position)).nonzero()[:, 0]
             sentences, tokens = sentences[parents], tokens[parents]
-        return output[:, : int((output != PAD).sum(1).max())]
+        return trim(output)
 
 
 class ReferenceSteps:

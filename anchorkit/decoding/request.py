@@ -7,8 +7,6 @@ import torch
 from torch import Tensor
 
 from anchorkit.errors import InputError
-from anchorkit.kernels.tokens import checked_lengths
-from anchorkit.model.config import ModelConfig
 from anchorkit.model.transformer import Transformer
 
 
@@ -36,13 +34,7 @@ def make_request(
     max_length: int | Tensor | None,
 ) -> Request:
     config = model.config
-    lengths = checked_lengths(source, config.vocab_size)
-    longest = int(lengths.max(initial=0))
-    if longest > config.max_length:
-        raise InputError(
-            f"A source has {longest} tokens. Split it into {config.max_length} or fewer."
-        )
-    check_languages(config, source_language, target_language)
+    lengths = model.checked_lengths(source, source_language, target_language)
 
     if max_length is None:
         limits = (lengths * config.length_ratio).astype(np.int64) + config.length_margin
@@ -57,16 +49,8 @@ def make_request(
     if isinstance(max_length, int) and min_length > max_length:
         raise InputError(f"min_length ({min_length}) is above max_length ({max_length}).")
 
-    source = source[:, :longest].to(model.device)
+    source = source[:, : lengths.max(initial=0)].to(model.device)
     return Request(source, lengths, limits, source_language, target_language, min_length)
-
-
-def check_languages(config: ModelConfig, *languages: int) -> None:
-    for language in languages:
-        if language not in range(config.languages):
-            raise InputError(
-                f"The model's languages are 0 to {config.languages - 1}, not {language}."
-            )
 
 
 def _extremes(values: np.ndarray) -> tuple[int, int]:

@@ -10,7 +10,8 @@ from anchorkit.kernels.anchor import Anchorer
 from anchorkit.kernels.devices import choose_device, fast_precision
 from anchorkit.kernels.tokens import padded, unpadded
 from anchorkit.model.folder import Network, Route
-from anchorkit.text.segments import rejoin, segments
+from anchorkit.text.frames import Frame
+from anchorkit.text.segments import fit, rejoin, sentences
 from anchorkit.text.verbatim import Verbatim
 
 # The most sentences and source tokens in a batch. Beams count as sentences.
@@ -41,9 +42,17 @@ class TextDecoder:
         return cls(network, lexicons, GreedyDecoder(model, precision, live=False))
 
     def translate(self, lines: list[str], to: str, beam: int) -> list[str]:
+        frames = [[Frame.of(sentence) for sentence in sentences(line)] for line in lines]
+        cores = [frame.core for line in frames for frame in line]
+        done = iter(self._translate_sentences(cores, to, beam))
+        return [rejoin([frame.around(next(done)) for frame in line]) for line in frames]
+
+    def _translate_sentences(self, texts: list[str], to: str, beam: int) -> list[str]:
         vocabulary, route = self.network.vocabulary, self.network.routes[to]
-        parts = [segments(self._for_network(line), vocabulary, route.longest) for line in lines]
-        sources = self._anchor([ids for line in parts for ids in line], to)
+        if self._lacks_curly_apostrophe:
+            texts = [text.replace("’", "'") for text in texts]
+        parts = [list(fit(text, vocabulary, route.longest)) for text in texts]
+        sources = self._anchor([ids for sentence in parts for ids in sentence], to)
         texts = list(map(vocabulary.decode, self._decode(sources, route, beam)))
 
         # Where a number or an address was lost, translate the rest alone and put it back.
@@ -54,15 +63,7 @@ class TextDecoder:
             texts[n] = vocabulary.decode(verbatim.put_back(sources[n], output))
 
         remaining = iter(texts)
-        return [
-            rejoin(list(islice(remaining, len(sentences)))) if sentences else " ".join(line.split())
-            for line, sentences in zip(lines, parts, strict=True)
-        ]
-
-    def _for_network(self, line: str) -> str:
-        if not any(map(str.isalpha, line)):
-            return ""  # There is nothing to translate, so the line stays as it is.
-        return line.replace("’", "'") if self._lacks_curly_apostrophe else line
+        return [rejoin(list(islice(remaining, len(sentence)))) for sentence in parts]
 
     def _anchor(self, sources: list[list[int]], to: str) -> list[list[int]]:
         if to not in self.anchorers:

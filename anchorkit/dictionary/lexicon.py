@@ -90,7 +90,7 @@ def _usual(phrase: str, text: Survey | None) -> str:
 
 def _recase(written: str, entry: str, anchor: str, opens: bool) -> str:
     """Carry over a capital, unless it is one that the source word always has."""
-    if len(written) > 1 and written.isupper() and not entry.isupper():
+    if written.isupper() and sum(map(str.isalpha, written)) > 1 and not entry.isupper():
         return anchor.upper()
     if written[0].isupper() and (opens or not entry[0].isupper()):
         return capitalise(anchor)

@@ -52,8 +52,10 @@ class Anchorer:
         vocabulary: Vocabulary,
         backend: str = "native",
     ) -> None:
-        if isinstance(dictionary, Mapping):
+        if isinstance(dictionary, Mapping) and all(isinstance(x, str) for x in dictionary.values()):
             dictionary = Dictionary("", "", list(dictionary.items()))
+        if not isinstance(dictionary, Lexicon | Dictionary):
+            raise InputError("Give Anchorer {word: translation}, or what read_dictionary returns.")
         self.lexicon = dictionary if isinstance(dictionary, Lexicon) else Lexicon.choose(dictionary)
         self.vocabulary = vocabulary
         # Words that stand for themselves need no entry, and are most of some dictionaries.

@@ -15,6 +15,7 @@ from anchorkit.kernels.noise import Noise
 from anchorkit.text.vocabulary import Vocabulary
 
 _NO_NOISE = Noise(shuffle=0, drop=0, blank=0)
+_HOST = torch.device("cpu")
 
 
 class NativeAnchoring:
@@ -83,8 +84,9 @@ class NativeAnchoring:
 
 
 def anchoring_device(device: torch.device) -> torch.device:
-    """Where to anchor batches for a model on `device`: the CPU, in a build without CUDA."""
-    return device if device.type == "cuda" and find_spec("anchorkit._cuda") else torch.device("cpu")
+    """Where to anchor for a model on `device`: on the CPU, unless the CUDA module serves it."""
+    built = device.type == "cuda" and not torch.version.hip and find_spec("anchorkit._cuda")
+    return device if built and torch.cuda.get_device_capability(device) >= (8, 0) else _HOST
 
 
 def _address(tensor: Tensor, dtype: torch.dtype, device: torch.device) -> int:

@@ -37,3 +37,8 @@ def padded(rows: list[list[int]], width: int | None = None) -> Tensor:
     ids = np.full((len(rows), width), PAD, np.int64)
     ids[np.arange(width) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
     return torch.from_numpy(ids)
+
+
+def trim(tokens: Tensor) -> Tensor:
+    """Cut off the last positions, which hold only padding."""
+    return tokens[..., : int((tokens != PAD).flatten(0, -2).any(0).sum())]

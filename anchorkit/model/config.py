@@ -75,6 +75,13 @@ class ModelConfig:
     def head_size(self) -> int:
         return self.width // self.heads
 
+    def check_languages(self, *languages: int) -> None:
+        for language in languages:
+            if language not in range(self.languages):
+                raise InputError(
+                    f"The model's languages are 0 to {self.languages - 1}, not {language}."
+                )
+
     @classmethod
     def preset(cls, name: str, vocab_size: int, **changes: Any) -> "ModelConfig":
         if name not in PRESETS:

@@ -2,12 +2,15 @@
 
 from typing import cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from anchorkit.errors import InputError
 from anchorkit.kernels.cross_entropy import output_loss
 from anchorkit.kernels.dropout import Dropout
 from anchorkit.kernels.packing import Packed, pack
+from anchorkit.kernels.tokens import checked_lengths
 from anchorkit.model.config import ModelConfig
 from anchorkit.model.layers import DecoderLayer, EncoderLayer
 from anchorkit.symbols import FIRST_START, PAD
@@ -54,6 +57,19 @@ class Transformer(nn.Module):
         last = self.last_decoder[language if self.config.private_layers else 0]
         return cast(list[DecoderLayer], [*self.shared_decoder, last])
 
+    def checked_lengths(self, tokens: Tensor, *languages: int) -> np.ndarray:
+        """Each row's length, if the model can take these tokens and languages."""
+        self.config.check_languages(*languages)
+        lengths, limit = checked_lengths(tokens, self.config.vocab_size), self.config.max_length
+        if lengths.max(initial=0) > limit:
+            raise InputError(f"A row has {lengths.max()} tokens. Split it into {limit} or fewer.")
+        return lengths
+
+    def _packed(self, tokens: Tensor | Packed, language: int) -> Packed:
+        if isinstance(tokens, Packed):
+            return tokens
+        return pack(tokens, int((self.checked_lengths(tokens, language) + 1).sum()))
+
     def embed(self, tokens: Tensor, positions: Tensor, language: int) -> Tensor:
         x = nn.functional.embedding(tokens, self.embedding) * self.config.width**0.5
         x = x + self.sinusoids[positions]
@@ -82,7 +98,10 @@ class Transformer(nn.Module):
         smoothing: float = 0.0,
     ) -> Tensor:
         """Mean cross-entropy over the target's tokens and its end symbols."""
-        source, target = (x if isinstance(x, Packed) else pack(x) for x in (source, target))
+        source, target = (
+            self._packed(source, source_language),
+            self._packed(target, target_language),
+        )
         hidden = self.predict(target, target_language, self.encode(source, source_language), source)
         bias = self.output_bias[target_language]
         total = output_loss(hidden, self.embedding, bias, target.tokens, smoothing)
@@ -92,7 +111,10 @@ class Transformer(nn.Module):
         self, source: Tensor, target: Tensor, source_language: int = 0, target_language: int = 1
     ) -> Tensor:
         """Logits [batch, time + 1, vocabulary] for each target token and then the end symbol."""
-        sources, targets = pack(source), pack(target)
+        sources, targets = (
+            self._packed(source, source_language),
+            self._packed(target, target_language),
+        )
         memory = self.encode(sources, source_language)
         hidden = self.predict(targets, target_language, memory, sources)
         padded = hidden.new_zeros(len(target), target.shape[1] + 1, self.config.width)

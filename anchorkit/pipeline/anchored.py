@@ -76,7 +76,7 @@ def train_anchored(
         f"{len(vocabulary):,} pieces, on {device} in {precision}"
     )
     if anchoring_device(device) != device:
-        say("Anchoring runs on the CPU, because anchorkit was built without nvcc.")
+        say("Anchoring runs on the CPU: its CUDA kernel needs nvcc to build, and Ampere to run.")
 
     decoder = GreedyDecoder(model, precision)
     network = Network(model, vocabulary, routes)

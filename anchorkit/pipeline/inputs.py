@@ -51,12 +51,20 @@ def read_inputs(
 
     for dictionary, path in zip(given, dictionaries.values(), strict=True):
         check_direction(dictionary, surveys, str(path))
+    if dev and dev_lines:
+        _check_dev_languages(dev, dev_lines, surveys)
     lexicons = {}
     for dictionary in given if len(given) == 2 else [given[0], given[0].inverse()]:
         source, target = surveys[dictionary.source], surveys[dictionary.target]
         lexicon = lexicons[dictionary.target] = Lexicon.choose(dictionary, source, target)
         inverted = not any(dictionary is original for original in given)
-        say(f"{_describe(dictionary, lexicon, inverted)}; {Coverage.of(lexicon, source)}")
+        coverage = Coverage.of(lexicon, source)
+        say(f"{_describe(dictionary, lexicon, inverted)}; {coverage}")
+        if not coverage.translated + coverage.identical:
+            raise InputError(
+                f"{text[dictionary.source]}: the dictionary has none of its words. Check that the "
+                "two are in the same language and spelling."
+            )
     return Inputs(dict(text), surveys, {code: lexicons[code] for code in text}, dev_lines)
 
 
@@ -87,6 +95,22 @@ def _read_dev(paths: Mapping[str, PathLike]) -> dict[str, list[str]]:
         sizes = " and ".join(f"{paths[code]} has {len(lines)} lines" for code, lines in dev.items())
         raise InputError(f"{sizes}. Dev files need text that translates line for line.")
     return dev
+
+
+def _check_dev_languages(
+    paths: Mapping[str, PathLike], dev: dict[str, list[str]], surveys: dict[str, Survey]
+) -> None:
+    for language, lines in dev.items():
+        words = Survey.of(lines).counts
+        known = {
+            code: sum(words[w] for w in words.keys() & s.counts.keys())
+            for code, s in surveys.items()
+        }
+        if max(known.values()) > 1.2 * known[language]:
+            raise InputError(
+                f"{paths[language]}: it was given as {language}, but its words are those of the "
+                "other text. Swap the dev files."
+            )
 
 
 def _describe(dictionary: Dictionary, lexicon: Lexicon, inverted: bool) -> str:

@@ -1,19 +1,25 @@
 """Cuts a line into sentences, and those too long for a model into parts."""
 
 from collections.abc import Iterator
+from unicodedata import normalize
 
 import regex
 
 from anchorkit.text.vocabulary import Vocabulary
 
-# After a full stop, but not one that follows a number, an initial or a short title such as "Dr.".
-_BETWEEN_SENTENCES = regex.compile(
-    r"""(?<!\d|\b\p{Lu}\p{Ll}{0,2})\.["'”’»)]*\K\s+(?![\p{Ll}»\s])"""
-    r"""|[\p{STerm}--.]["'”’»)]*\K\s+(?![\p{Ll}»\s])"""
-    r"|[。！？]++[”」』]?+\K",
-    regex.VERSION1,
+# When in doubt, cut: a network given two sentences may drop one, and a wrong cut loses nothing.
+_NOT_AN_END = r"(?<!\b\p{L}|\b(?i:mrs?|ms|mme|dr|prof|st|vs))"  # An initial, or a common title.
+_SENTENCE_END = rf"""(?:{_NOT_AN_END}\.|[\p{{STerm}}--.])["'”’)]*(?:\s?»)?+\K\s+"""
+_OTHER_ENDS = r"|[。！？]++[”」』]?+\K|\n"
+_BEFORE_A_CAPITAL, _BEFORE_ANYTHING = (
+    regex.compile(_SENTENCE_END + then + _OTHER_ENDS, regex.VERSION1)
+    for then in (r"(?![\p{Ll}\s])", "")
 )
-_MAY_HOLD_SENTENCES = regex.compile(r"\p{STerm}.")
+_MAY_HOLD_SENTENCES = regex.compile(r"\p{STerm}.|\n")
+# Soft hyphens, word joiners and ligatures, as text from PDFs and the web has them.
+_TYPESETTING = str.maketrans(
+    dict.fromkeys("\xad\u2060\ufeff", "") | {c: normalize("NFKC", c) for c in "ﬀﬁﬂﬃﬄﬅﬆ"}
+)
 _CUTS = [
     regex.compile(r"(?<=\p{Terminal_Punctuation})\s+|(?<=[，；：、])"),
     regex.compile(r"\s+"),
@@ -22,10 +28,16 @@ _CUTS = [
 _NEEDS_NO_SPACE = regex.compile(r"[\p{Han}\u3000-\u30ff\uff00-\uff65]")
 
 
+def sentences(line: str) -> list[str]:
+    line = line if line.isascii() else line.translate(_TYPESETTING)
+    if not _MAY_HOLD_SENTENCES.search(line):
+        return [line]
+    return (_BEFORE_ANYTHING if line.islower() else _BEFORE_A_CAPITAL).split(line)
+
+
 def segments(line: str, vocabulary: Vocabulary, limit: int) -> list[list[int]]:
     """The ids of each part, none above `limit` tokens. A blank line has no parts."""
-    sentences = _BETWEEN_SENTENCES.split(line) if _MAY_HOLD_SENTENCES.search(line) else [line]
-    return [ids for sentence in sentences for ids in _fit(sentence, vocabulary, limit)]
+    return [ids for sentence in sentences(line) for ids in fit(sentence, vocabulary, limit)]
 
 
 def rejoin(parts: list[str]) -> str:
@@ -33,7 +45,7 @@ def rejoin(parts: list[str]) -> str:
     return "".join(spaced).rstrip()
 
 
-def _fit(text: str, vocabulary: Vocabulary, limit: int) -> Iterator[list[int]]:
+def fit(text: str, vocabulary: Vocabulary, limit: int) -> Iterator[list[int]]:
     """Halve a sentence until it fits, so that no part is left as a stub."""
     ids = vocabulary.encode(text)
     if len(ids) > limit:
@@ -41,7 +53,7 @@ def _fit(text: str, vocabulary: Vocabulary, limit: int) -> Iterator[list[int]]:
             middle = pattern.finditer(text, len(text) // 4 + 1, len(text) * 3 // 4)
             if cuts := [match.end() for match in middle]:
                 cut = min(cuts, key=lambda cut: abs(2 * cut - len(text)))
-                yield from _fit(text[:cut], vocabulary, limit)
-                yield from _fit(text[cut:], vocabulary, limit)
+                yield from fit(text[:cut], vocabulary, limit)
+                yield from fit(text[cut:], vocabulary, limit)
                 return
     yield from (ids[start : start + limit] for start in range(0, len(ids), limit))

@@ -7,6 +7,7 @@ from collections import Counter
 
 import regex
 
+from anchorkit.symbols import TITLE
 from anchorkit.text.vocabulary import Vocabulary
 from anchorkit.text.words import split_words
 
@@ -37,9 +38,9 @@ class Verbatim:
         return Counter(wanted) <= Counter(split_words(translation))
 
     def without(self, source: list[int]) -> list[int]:
-        return [
-            n for word in self.vocabulary.group(source) if not self._is_verbatim(word) for n in word
-        ]
+        words = [word for word in self.vocabulary.group(source) if not self._is_verbatim(word)]
+        # Whichever word now opens the sentence needs no marker for its capital.
+        return [n for k, word in enumerate(words) for n in word if k or n != TITLE]
 
     def put_back(self, source: list[int], translation: list[int]) -> list[int]:
         """Add them to a translation of `without(source)`, as far along as they were there."""

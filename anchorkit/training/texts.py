@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from anchorkit.kernels.anchor import Anchorer, DeviceCorpus
+from anchorkit.kernels.dropout import new_seed
 from anchorkit.kernels.noise import Noise
 
 _ANCHOR_GROWTH = 1.25  # Room for anchors that take more pieces than the words that they replace.
@@ -30,5 +31,5 @@ class Text:
         return sentences
 
     def batch(self, sentences: Tensor, noise: Noise | None = None) -> Tensor:
-        seed = int(torch.randint(1 << 62, ())) if noise else 0
+        seed = new_seed() if noise else 0
         return self.anchorer.batch(self.corpus, sentences, self.width, noise, seed).to(self.device)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import torch
 
 from anchorkit.kernels.cpu.allocator import keep_freed_memory
+from anchorkit.kernels.dispatch import triton_runs_on
 from anchorkit.kernels.packing import Packed, pack
 from anchorkit.model.transformer import Transformer
 from anchorkit.training.graphed import GraphedUpdates
@@ -28,7 +29,8 @@ class Updater:
         self.optimiser = torch.optim.Adam(
             model.parameters(), self._rate, betas=(0.9, 0.98), fused=True, capturable=on_gpu
         )
-        self._graphs = GraphedUpdates(self._step_on_one, model.device) if on_gpu else None
+        graphed = triton_runs_on(model.device)  # The reference attention waits for the device.
+        self._graphs = GraphedUpdates(self._step_on_one, model.device) if graphed else None
         self._fits = math.inf  # Tokens that memory has room for, as far as is known.
         self._loss_sum, self._losses = torch.zeros((), device=model.device), 0
 

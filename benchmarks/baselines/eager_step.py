@@ -3,8 +3,7 @@
 import sentencepiece
 import torch
 
-from anchorkit.decoding.decoder import trim
-from anchorkit.kernels.tokens import padded
+from anchorkit.kernels.tokens import padded, trim
 from anchorkit.symbols import PAD
 from benchmarks.baselines.huggingface import close, generate, to_transformers
 

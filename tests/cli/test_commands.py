@@ -1,5 +1,6 @@
 """The commands, as a shell runs them."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -63,6 +64,18 @@ def test_bad_input_leaves_the_output_file_as_it_was(word_by_word, tmp_path):
     )
     assert result.returncode == 2 and b"stdin:2" in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier work"]
+
+
+def test_output_can_be_compressed_private_or_a_descriptor(word_by_word, tmp_path):
+    arguments, path = ["translate", word_by_word, "--to", "en", "--output"], tmp_path / "out.gz"
+    path.touch(0o600)
+    run(*arguments, path, stdin=b"chat")
+    assert gzip.decompress(path.read_bytes()) == b"cat\n" and path.stat().st_mode & 0o777 == 0o600
+    (tmp_path / "log").write_text("earlier\n")
+    with open(tmp_path / "log", "ab") as log:
+        for name in ("/dev/stdout", "-"):
+            subprocess.run([*COMMAND, *arguments, name], input=b"chat", stdout=log, cwd=ROOT)
+    assert (tmp_path / "log").read_text() == "earlier\ncat\ncat\n"
 
 
 def test_anchor_gives_what_python_does():

@@ -20,6 +20,7 @@ def lexicon(entries, source=None, target=None):
         ("aujourd'hui=today|hui=no", "Aujourd’hui", "Today"),
         ("sac=bag|sac à dos=backpack", "sac à dos, sac à main", "backpack, bag à main"),
         ("or=gold", "un trésor d'or", "un trésor d'gold"),
+        ("l'=the|eau=water", "L'eau", "The water"),
         ("a=b|b=c", "a b", "b c"),
         ("pain=pain|pain=bread|pain=loaf", "du pain", "du bread"),
         ("Hund=dog|Köln=Cologne", "Ein Hund in Köln. Hund", "Ein dog in Cologne. Dog"),

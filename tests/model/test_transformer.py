@@ -35,6 +35,14 @@ def test_the_loss_is_the_cross_entropy_of_the_logits_with_or_without_filler():
         assert model.loss(*sides, smoothing=0.1).item() == pytest.approx(expected.item(), rel=1e-5)
 
 
+def test_the_loss_refuses_what_it_would_misread():
+    model, tokens = random_model(), torch.tensor([[20, 21]])
+    with pytest.raises(InputError, match="Padding"):
+        model.loss(torch.tensor([[PAD, 20]]), tokens)
+    with pytest.raises(InputError, match="languages"):
+        model.loss(tokens, tokens, target_language=-1)
+
+
 @pytest.mark.parametrize(
     "change", [{"heads": 3}, {"feed_forward": 50}, {"languages": 9}, {"layers": 0}]
 )

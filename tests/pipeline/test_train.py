@@ -99,6 +99,8 @@ def test_ctrl_c_leaves_a_model(tmp_path, monkeypatch):
         ({"dictionaries": {"fr-en": "blank"}}, "blank: found no"),
         ({"dev": {"fr": TEST["fr"]}}, "two files"),
         ({"dev": {"fr": TEST["fr"], "en": "short"}}, "short has 1 lines"),
+        ({"dev": {"fr": TEST["en"], "en": TEST["fr"]}}, "Swap the dev files"),
+        ({"dictionaries": {"fr-en": "alien"}}, "none of its words"),
         ({"method": "magic"}, "no method"),
         ({"preset": "huge"}, "no preset"),
         ({"device": "tpu"}, "no device"),
@@ -112,7 +114,8 @@ def test_mistakes_are_named_and_leave_nothing_behind(tmp_path, monkeypatch, chan
     for name, content in {
         "blank": b" \n\n",
         "latin": b"ok\n\xe9t\xe9\n",
-        "short": b"Hi.\n",
+        "short": b"The cat.\n",
+        "alien": b"zzz qqq\n",
     }.items():
         (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
