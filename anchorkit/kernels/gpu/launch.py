@@ -9,13 +9,17 @@ from triton.language.extra.cuda import gdc_launch_dependents, gdc_wait
 INTERPRETED = triton.knobs.runtime.interpret
 
 
+def from_hopper() -> bool:
+    return not INTERPRETED and triton.runtime.driver.active.get_current_target().arch >= 90
+
+
 def chaining() -> dict[str, Any]:
     """Launch options for a kernel that calls `wait_for_inputs`.
 
     From Hopper on, such a kernel starts while the one before it is still running, which hides most
     of a launch. Until it has waited, it may read only what that one doesn't write.
     """
-    if INTERPRETED or triton.runtime.driver.active.get_current_target().arch < 90:
+    if not from_hopper():
         return {"CHAINED": False}
     return {"CHAINED": True, "launch_pdl": True}
 
