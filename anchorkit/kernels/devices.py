@@ -3,6 +3,7 @@
 import torch
 
 from anchorkit.errors import InputError
+from anchorkit.kernels.instruction_set import instruction_set
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
@@ -22,4 +23,4 @@ def fast_precision(device: torch.device) -> str:
     """bf16 where the hardware multiplies in it. Emulated, it is slower than fp32."""
     if device.type == "cuda":
         return "bf16" if torch.cuda.get_device_capability(device) >= (8, 0) else "fp32"
-    return "bf16" if torch.cpu._is_avx512_bf16_supported() else "fp32"
+    return "bf16" if instruction_set() == "avx512bf16" else "fp32"
