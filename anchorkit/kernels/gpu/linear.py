@@ -136,7 +136,7 @@ def _linear(
     if EPILOGUE == "gelu":
         y *= 0.5 + 0.5 * tl.erf(y * 0.5**0.5)
     if EPILOGUE == "argmax":
-        _offer_best(output + rows, y, columns, inside & (columns >= _END + tl.load(hold_end)))
+        _offer_best(output + rows, y, columns, inside & (columns >= tl.load(hold_end) + _END))
     else:
         tl.store(output + at, y, inside)
 
