@@ -83,7 +83,7 @@ def attend(
     """
     _, _, heads, size = cache.shape
     # Few rows wait on latency, so they load more at once. Many rows wait on bandwidth.
-    block, warps = (32, 2) if stream.rows <= 64 else (16, 1)
+    block, warps = (32, 2) if stream.rows <= 64 else (min(16, 1024 // size), 1)
     _attend[stream.rows * heads,](
         projected, cache, output, sentences, starts, history, stream.count, position,
         0 if history is None else history.stride(0), cache.stride(0), heads * size, size, block,
