@@ -91,10 +91,10 @@ class TextDecoder:
         return self._beam
 
     def _batches(self, sources: list[list[int]], beam: int) -> Iterator[list[int]]:
-        sentences, tokens = _BATCH[self.network.model.device.type]
+        rows, tokens = _BATCH[self.network.model.device.type]
         order = sorted((n for n, ids in enumerate(sources) if ids), key=lambda n: -len(sources[n]))
         start = 0
         while start < len(order):
-            size = max(1, min(sentences, tokens // len(sources[order[start]])) // beam)
+            size = max(1, min(rows, tokens // len(sources[order[start]])) // beam)
             yield order[start : start + size]
             start += size

@@ -5,6 +5,7 @@ from torch import Tensor
 from transformers import GenerationConfig, PegasusConfig, PegasusForConditionalGeneration
 
 from anchorkit import Transformer
+from anchorkit.kernels.tokens import trim
 from anchorkit.symbols import END, FIRST_START, PAD
 
 
@@ -81,8 +82,7 @@ def generate(
         )[:, 1:]
     finally:
         peer.train(training).final_logits_bias = bias
-    output = output.masked_fill(output == END, PAD)
-    return output[:, : int((output != PAD).sum(1).max())]
+    return trim(output.masked_fill(output == END, PAD))
 
 
 def _copy_layer(ours: torch.nn.Module, theirs: torch.nn.Module) -> None:

@@ -35,12 +35,8 @@ class GpuEngine:
             raise InputError(f"The GPU decoder has {', '.join(DTYPES)}, not {precision!r}.")
         if not (INTERPRETED or triton_runs_on(model.device)):
             raise InputError("The GPU decoder needs the model on an Ampere or later NVIDIA card.")
-        self.model, self.dtype, self.live, self.device = (
-            model,
-            DTYPES[precision],
-            live,
-            model.device,
-        )
+        self.model, self.live = model, live
+        self.dtype, self.device = DTYPES[precision], model.device
         self.weights = Weights(model, self.dtype)
         self.graphs = GraphCache(self.device)
         self.space: Workspace | None = None
