@@ -18,6 +18,11 @@ pybind11_add_module(_cpu csrc/bindings/cpu.cpp csrc/bindings/anchor.cpp csrc/bin
 target_compile_options(_cpu PRIVATE -Wall -Wextra)
 target_link_libraries(_cpu PRIVATE cpu_kernels)
 
+add_subdirectory(csrc/statistical)
+file(GLOB statistical_bindings CONFIGURE_DEPENDS csrc/bindings/statistical*.cpp)
+pybind11_add_module(_statistical ${statistical_bindings})
+target_link_libraries(_statistical PRIVATE statistical)
+
 if(ANCHORKIT_NVCC)
   set(CMAKE_CUDA_COMPILER ${ANCHORKIT_NVCC})
   set(CMAKE_CUDA_ARCHITECTURES 80-real 90)  # sm_90's PTX serves later cards.

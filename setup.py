@@ -37,7 +37,7 @@ class CMakeBuild(build_ext):
         subprocess.run(["cmake", "--build", self.build_temp], check=True)
 
 
-modules = ["_cpu", "_cuda"] if NVCC else ["_cpu"]
+modules = ["_cpu", "_statistical", *(["_cuda"] if NVCC else [])]
 setup(
     ext_modules=[Extension(f"anchorkit.{name}", sources=[]) for name in modules],
     cmdclass={"build_ext": CMakeBuild},

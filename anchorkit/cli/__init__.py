@@ -8,6 +8,7 @@ import sys
 
 import typer
 
+from anchorkit.cli.align import align
 from anchorkit.cli.anchor import anchor
 from anchorkit.cli.dictionary import dictionary
 from anchorkit.cli.evaluate import evaluate
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 for command in (demo, train, translate, anchor, dictionary, evaluate):
     app.command()(command)
+app.add_typer(align, name="align")
 
 
 def main() -> None:

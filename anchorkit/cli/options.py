@@ -10,6 +10,7 @@ from anchorkit.errors import InputError
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Input = Annotated[Path | None, Option("--input", help="Read this file and not stdin.")]
 Output = Annotated[Path | None, Option("--output", help="Write this file and not stdout.")]
+Threads = Annotated[int | None, Option(min=1, help="By default OMP_NUM_THREADS, or every core.")]
 
 
 def named_files(values: list[str] | None, flag: str, example: str) -> dict[str, Path]:

@@ -1,0 +1,1 @@
+"""Statistical translation: language models, alignment, decipherment and decoding. No torch."""
