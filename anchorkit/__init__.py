@@ -15,6 +15,8 @@ _HOMES = {
     "InputError": "errors",
     "ModelConfig": "model.config",
     "Noise": "kernels.noise",
+    "Pairs": "training.pairs",
+    "RunError": "errors",
     "SamplingDecoder": "decoding.sampling",
     "Transformer": "model.transformer",
     "Translator": "translator",
@@ -22,6 +24,7 @@ _HOMES = {
     "anchor": "dictionary.loading",
     "evaluate": "evaluation.scores",
     "read_dictionary": "dictionary.reading",
+    "read_run": "pipeline.run_file",
     "train": "pipeline.train",
 }
 __all__ = list(_HOMES)

@@ -1,12 +1,15 @@
 """Writes a file so that it is either whole or as it was."""
 
 import fileinput
+import json
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+DRAFT = ".partial-"  # Starts the name of a file that is still being written.
 
 
 @contextmanager
@@ -18,7 +21,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield stream
         return
     path = path.resolve()
-    draft = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    draft = path.with_name(f"{DRAFT}{os.getpid()}-{path.name}")
     try:
         with fileinput.hook_compressed(draft, "wb") as stream:
             if path.exists():
@@ -29,3 +32,12 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(content)
+
+
+def write_json(path: Path, value: object, indent: int | None = None) -> None:
+    write_bytes(path, json.dumps(value, ensure_ascii=False, indent=indent).encode())

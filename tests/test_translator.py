@@ -68,7 +68,12 @@ def test_wrong_arguments_are_named(translator, arguments, message):
 
 def test_a_folder_holds_only_its_own_files(model_folder):
     names = {"anchors.en.json", "anchors.fr.json", "vocabulary.model", "weights.safetensors"}
-    assert {path.name for path in model_folder.iterdir()} == {"model.json", *names}
+    assert {path.name for path in model_folder.iterdir()} - {"tensorboard"} == {
+        "model.json",
+        "run.json",
+        "metrics.jsonl",
+        *names,
+    }
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from anchorkit.cli.dictionary import dictionary
 from anchorkit.cli.evaluate import evaluate
 from anchorkit.cli.train import demo, train
 from anchorkit.cli.translate import translate
-from anchorkit.errors import InputError
+from anchorkit.errors import InputError, RunError
 
 app = typer.Typer(
     help="Train a translator from a dictionary and two unrelated texts.",
@@ -32,6 +32,6 @@ def main() -> None:
     gc.set_threshold(100_000)  # Loading a dictionary or torch makes many objects, and no garbage.
     try:
         app(prog_name="anchorkit")
-    except (InputError, OSError) as error:
+    except (InputError, RunError, OSError) as error:
         print(f"anchorkit: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -24,3 +24,12 @@ def named_files(values: list[str] | None, flag: str, example: str) -> dict[str, 
             raise InputError(f"{flag} names {name} twice. Join the two files into one.")
         files[name] = Path(path).expanduser()  # A shell leaves a ~ after = as it is.
     return files
+
+
+def dictionary_files(values: list[str] | None) -> dict[str, list[Path]]:
+    """Read the values of `--dictionary`, which may name one direction several times."""
+    files: dict[str, list[Path]] = {}
+    for value in values or []:
+        [(pair, path)] = named_files([value], "--dictionary", "fr-en").items()
+        files.setdefault(pair, []).append(path)
+    return files

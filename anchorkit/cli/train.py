@@ -2,47 +2,93 @@
 
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from anchorkit.cli.options import Device, named_files
+from anchorkit.cli.options import Device, dictionary_files, named_files
+
+_FILES = "LANG=FILE"
+Many = list[str] | None
 
 
 def train(
-    text: Annotated[list[str], Option(metavar="LANG=FILE", help="Once for each language.")],
+    text: Annotated[Many, Option(metavar=_FILES, help="Once for each language.")] = None,
     dictionary: Annotated[
-        list[str], Option(metavar="SRC-TGT=FILE", help="One direction, or each of the two.")
-    ],
-    out: Annotated[Path, Option(help="A new or empty folder for the model.")],
-    method: Annotated[str, Option(help="auto, at or word-by-word.")] = "auto",
+        Many, Option(metavar="SRC-TGT=FILE", help="One direction or both. Several are merged.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="A new or empty folder for the model, or a run to resume.")
+    ] = None,
+    method: Annotated[
+        str | None, Option(help="auto (the default), at, biview, unmt or word-by-word.")
+    ] = None,
     preset: Annotated[
         str | None, Option(help="tiny, small, base or big. By default, what suits the run.")
     ] = None,
     minutes: Annotated[float | None, Option(help="Time for the whole command.")] = None,
     steps: Annotated[int | None, Option(help="Updates to make, in place of --minutes.")] = None,
-    seed: Annotated[int, Option(help="Fixes the run's random choices.")] = 0,
-    device: Device = "auto",
+    seed: Annotated[int | None, Option(help="Fixes the run's random choices.")] = None,
+    device: Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N.")] = None,
     dev: Annotated[
-        list[str] | None,
-        Option(metavar="LANG=FILE", help="Two parallel files, to choose the checkpoint by BLEU."),
+        Many, Option(metavar=_FILES, help="Two parallel files, to choose the checkpoint by BLEU.")
+    ] = None,
+    parallel: Annotated[
+        Many, Option(metavar=_FILES, help="Two parallel files, to learn from as well.")
+    ] = None,
+    pretrain: Annotated[
+        str | None, Option(help="Pretrain the encoder: acp for at and biview, xlm for unmt.")
+    ] = None,
+    pretrain_text: Annotated[
+        Many, Option(metavar=_FILES, help="More text, for pretraining alone.")
+    ] = None,
+    pretrained: Annotated[
+        Path | None, Option(help="Reuse the pretraining of the model in this folder.")
+    ] = None,
+    embeddings: Annotated[
+        str | None, Option(help="How they start: ppmi or skip-gram, or for unmt swet or uwet.")
+    ] = None,
+    dictionary_share: Annotated[
+        float | None, Option(help="Use only this share of the dictionary, as in 0.25.")
+    ] = None,
+    recipe: Annotated[str | None, Option(help="auto, or paper for the paper's settings.")] = None,
+    overrides: Annotated[
+        Many, Option("--set", metavar="NAME=VALUE", help="Change one of the recipe's settings.")
+    ] = None,
+    config: Annotated[
+        Path | None, Option(help="A TOML file of these options. Those given here come first.")
     ] = None,
 ) -> None:
     """Train a translator for both directions. With no budget, until it stops improving."""
     from anchorkit.pipeline import train as pipeline
+    from anchorkit.pipeline.run_file import parse_toml, read_run
 
-    pipeline.train(
-        named_files(text, "--text", "fr"),
-        named_files(dictionary, "--dictionary", "fr-en"),
-        out,
-        method=method,
-        preset=preset,
-        minutes=minutes,
-        steps=steps,
-        seed=seed,
-        device=device,
-        dev=named_files(dev, "--dev", "fr"),
-    )
+    run = read_run(config) if config else {}
+    if minutes is not None or steps is not None:  # One budget replaces the other.
+        run |= {"minutes": minutes, "steps": steps}
+    options = {
+        "out": out,
+        "method": method,
+        "preset": preset,
+        "seed": seed,
+        "device": device,
+        "pretrain": pretrain,
+        "pretrained": pretrained,
+        "embeddings": embeddings,
+        "dictionary_share": dictionary_share,
+        "recipe": recipe,
+    }
+    tables: dict[str, dict[str, Any]] = {
+        "text": named_files(text, "--text", "fr"),
+        "dictionaries": dictionary_files(dictionary),
+        "dev": named_files(dev, "--dev", "fr"),
+        "parallel": named_files(parallel, "--parallel", "fr"),
+        "pretrain_text": named_files(pretrain_text, "--pretrain-text", "fr"),
+        "overrides": parse_toml("\n".join(overrides or []), "--set"),
+    }
+    run |= {name: value for name, value in options.items() if value is not None}
+    run |= {name: run.get(name, {}) | table for name, table in tables.items()}
+    pipeline.train(**run)
 
 
 def demo(

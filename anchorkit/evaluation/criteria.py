@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import mean
 
@@ -9,6 +10,14 @@ from anchorkit.evaluation.scores import bleu_metric
 from anchorkit.text.words import fold, split_words
 
 Translate = Callable[[list[str], str], list[str]]  # Lines, and the language to put them in.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    score: float
+    kept: bool = False
+    remarks: list[str] = field(default_factory=list)
 
 
 class DevBleu:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.errors import InputError
-from anchorkit.files import replacing
+from anchorkit.files import write_bytes, write_json
 from anchorkit.model.config import ModelConfig
 from anchorkit.text.vocabulary import Vocabulary
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST, WEIGHTS, VOCABULARY = "model.json", "weights.safetensors", "vocabulary.model"
+ENCODER = "pretrained.safetensors"  # The weights as pretraining left them, for other runs to reuse.
 
 
 @dataclass(frozen=True)
@@ -50,21 +51,19 @@ class ModelFolder:
     def save(self, path: Path) -> None:
         """Each file is replaced whole. The manifest comes last, and makes the folder a model."""
         for language, lexicon in self.lexicons.items():
-            _write(path / _lexicon_name(language), _json(lexicon.anchors))
+            write_json(path / _lexicon_name(language), lexicon.anchors)
         if self.network:
-            _write(path / VOCABULARY, self.network.vocabulary.serialised)
+            write_bytes(path / VOCABULARY, self.network.vocabulary.serialised)
         self.save_progress(path)
 
     def save_progress(self, path: Path) -> None:
         """Write only what training changes."""
         manifest = {"format": FORMAT, "method": self.method, "languages": list(self.lexicons)}
         if self.network:
-            from safetensors.torch import save
-
-            _write(path / WEIGHTS, save(self.network.model.state_dict()))
+            save_weights(self.network.model, path / WEIGHTS)
             routes = {language: asdict(route) for language, route in self.network.routes.items()}
             manifest["network"] = {"config": asdict(self.network.model.config), "routes": routes}
-        _write(path / MANIFEST, _json({**manifest, "training": self.training}, indent=2))
+        write_json(path / MANIFEST, {**manifest, "training": self.training}, indent=2)
 
     @classmethod
     def load(cls, path: Path) -> "ModelFolder":
@@ -91,31 +90,38 @@ class ModelFolder:
 
 
 def _load_network(path: Path, config: ModelConfig, routes: dict[str, Route]) -> Network:
+    import torch
+
+    from anchorkit.model.transformer import Transformer
+
     with _blaming(path / VOCABULARY):
         vocabulary = Vocabulary((path / VOCABULARY).read_bytes())
         if len(vocabulary) != config.vocab_size:
             raise InputError(f"it has {len(vocabulary)} pieces, not {config.vocab_size}")
-    with _blaming(path / WEIGHTS):
-        return Network(_load_model(path / WEIGHTS, config), vocabulary, routes)
+    with _blaming(path / WEIGHTS), torch.random.fork_rng(devices=[]):  # Spares a caller's seed.
+        model = Transformer(config).eval()
+    load_weights(model, path / WEIGHTS)
+    return Network(model, vocabulary, routes)
 
 
-def _load_model(path: Path, config: ModelConfig) -> "Transformer":
-    import torch
+def save_weights(model: "Transformer", path: Path) -> None:
+    from safetensors.torch import save
+
+    write_bytes(path, save(model.state_dict()))
+
+
+def load_weights(model: "Transformer", path: Path) -> None:
     from safetensors import safe_open
 
-    from anchorkit.model.transformer import Transformer
-
-    with torch.random.fork_rng(devices=[]):  # Loading must not disturb a caller's seed.
-        model = Transformer(config).eval()
     weights = model.state_dict()
-    with safe_open(path, "pt") as file:
-        shapes = {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
-    if shapes != {name: list(tensor.shape) for name, tensor in weights.items()}:
-        raise InputError(f"its tensors aren't those that {MANIFEST} describes")
-    for name, tensor in weights.items():
-        with safe_open(path, "pt") as file:  # Anew each time, so that one tensor at most is mapped.
-            tensor.copy_(file.get_tensor(name))
-    return model
+    with _blaming(path):
+        with safe_open(path, "pt") as file:
+            shapes = {k: file.get_slice(k).get_shape() for k in file.keys()}  # noqa: SIM118
+        if shapes != {name: list(tensor.shape) for name, tensor in weights.items()}:
+            raise InputError(f"its tensors aren't those that {MANIFEST} describes")
+        for name, tensor in weights.items():
+            with safe_open(path, "pt") as file:  # Anew, so that one tensor at most is mapped.
+                tensor.copy_(file.get_tensor(name))
 
 
 @contextmanager
@@ -130,12 +136,3 @@ def _blaming(path: Path) -> Iterator[None]:
 
 def _lexicon_name(language: str) -> str:
     return f"anchors.{language}.json"
-
-
-def _json(value: object, indent: int | None = None) -> bytes:
-    return json.dumps(value, ensure_ascii=False, indent=indent).encode()
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as stream:
-        stream.write(content)

@@ -1,9 +1,10 @@
-"""Checks and reads what `train` was given, before any work starts."""
+"""Reads what `train` was given, and refuses what would spoil the run."""
 
+import random
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import reduce
 
 from anchorkit.dictionary.coverage import Coverage
 from anchorkit.dictionary.direction import check_direction
@@ -11,97 +12,107 @@ from anchorkit.dictionary.entries import Dictionary
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.dictionary.reading import read_dictionary
 from anchorkit.errors import InputError
-from anchorkit.text.languages import checked_code, split_pair
-from anchorkit.text.lines import PathLike, open_bytes, read_lines
+from anchorkit.pipeline.files import ByLanguage, Files
+from anchorkit.pipeline.settings import Settings
+from anchorkit.text.languages import split_pair
+from anchorkit.text.lines import PathLike, read_lines
 from anchorkit.text.survey import Survey
+from anchorkit.text.words import fold
+
+Say = Callable[[str], None]
+Lines = dict[str, list[str]]
+
+_READING_SHARE = 0.04  # Of the budget, for each text. Storing what was read takes a few times more.
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """Everything is keyed by language. A lexicon's is the one that it translates into."""
+    """Everything is keyed by language: for a dictionary or lexicon, the one it translates into."""
 
     paths: dict[str, PathLike]
     surveys: dict[str, Survey]
+    dictionaries: dict[str, Dictionary]
     lexicons: dict[str, Lexicon]
-    dev: dict[str, list[str]] | None
+    dev: Lines | None
+    parallel: Lines | None
+    pretrain_text: dict[str, tuple[PathLike, Survey]]
 
 
-def read_inputs(
-    text: Mapping[str, PathLike],
-    dictionaries: Mapping[str, PathLike],
-    dev: Mapping[str, PathLike] | None,
-    seconds_per_text: float,
-    say: Callable[[str], None],
-) -> Inputs:
-    _check_languages(text, dictionaries, dev)
-    for path in text.values():
-        with open_bytes(path):
-            if not Path(path).is_file():
-                raise InputError(f"{path}: training reads a text twice. Give a file, not a pipe.")
-    if Path.samefile(*map(Path, text.values())):
-        raise InputError("The two texts are the same file. Give one for each language.")
-    given = [read_dictionary(path, *split_pair(pair)) for pair, path in dictionaries.items()]
-    dev_lines = _read_dev(dev) if dev else None
+def read_inputs(files: Files, settings: Settings, say: Say) -> Inputs:
+    listed = files.each_dictionary if settings.needs_dictionary else []
+    if files.dictionaries and not listed:
+        say(f"The method {settings.method} uses no dictionary.")
+    given = [read_dictionary(path, *split_pair(pair)) for pair, path in listed]
+    dev, parallel = _read_pairs(files.dev, "Dev"), _read_pairs(files.parallel, "Parallel")
 
-    surveys = {}
-    for language, path in text.items():
-        survey = surveys[language] = Survey.of_file(path, time.monotonic() + seconds_per_text)
-        note = "" if survey.complete else "; the budget leaves no time to read the rest"
-        say(f"Text {language}: {survey.lines:,} lines, {survey.words:,} words and marks{note}")
+    def survey(path: PathLike, name: str) -> Survey:
+        seconds = max(1, 60 * (settings.minutes or float("inf")) * _READING_SHARE)
+        found = Survey.of_file(path, time.monotonic() + seconds)
+        note = "" if found.complete else "; the budget leaves no time to read the rest"
+        say(f"{name}: {found.lines:,} lines, {found.words:,} words and marks{note}")
+        return found
 
-    for dictionary, path in zip(given, dictionaries.values(), strict=True):
+    surveys = {code: survey(path, f"Text {code}") for code, path in files.text.items()}
+    extra = {
+        code: (path, survey(path, f"Pretraining text {code}"))
+        for code, path in files.pretrain_text.items()
+    }
+    for dictionary, (_, path) in zip(given, listed, strict=True):
         check_direction(dictionary, surveys, str(path))
-    if dev and dev_lines:
-        _check_dev_languages(dev, dev_lines, surveys)
-    lexicons = {}
-    for dictionary in given if len(given) == 2 else [given[0], given[0].inverse()]:
-        source, target = surveys[dictionary.source], surveys[dictionary.target]
-        lexicon = lexicons[dictionary.target] = Lexicon.choose(dictionary, source, target)
-        inverted = not any(dictionary is original for original in given)
-        coverage = Coverage.of(lexicon, source)
-        say(f"{_describe(dictionary, lexicon, inverted)}; {coverage}")
-        if not coverage.translated + coverage.identical:
-            raise InputError(
-                f"{text[dictionary.source]}: the dictionary has none of its words. Check that the "
-                "two are in the same language and spelling."
-            )
-    return Inputs(dict(text), surveys, {code: lexicons[code] for code in text}, dev_lines)
+    samples = {code: found.sample for code, (_, found) in extra.items()}
+    _check_languages(files.pretrain_text, samples, surveys, "pretraining")
+    _check_languages(files.dev, dev or {}, surveys, "dev")
+    _check_languages(files.parallel, parallel or {}, surveys, "parallel")
+
+    if settings.dictionary_share < 1:
+        given = [_fraction(d, given[0].source, settings) for d in given]
+    dictionaries, lexicons = {}, {}
+    for source, target in zip(reversed(surveys), surveys, strict=True):
+        own = [d for d in given if d.target == target]
+        dictionary = reduce(Dictionary.merged, own or given, Dictionary(source, target, []))
+        lexicon = Lexicon.choose(dictionary, surveys[source], surveys[target])
+        dictionaries[target], lexicons[target] = dictionary, lexicon
+        if given:
+            coverage = Coverage.of(lexicon, surveys[source])
+            say(f"{_describe(dictionary, lexicon, inverted=not own)}; {coverage}")
+            if not coverage.translated + coverage.identical:
+                raise InputError(
+                    f"{files.text[source]}: the dictionary has none of its words. Check that the "
+                    "two are in the same language and spelling."
+                )
+    return Inputs(dict(files.text), surveys, dictionaries, lexicons, dev, parallel, extra)
+
+
+def _fraction(dictionary: Dictionary, language: str, settings: Settings) -> Dictionary:
+    """Keep the pairs of a share of one language's words.
+
+    They are the same words in both directions, and a larger share includes a smaller one's.
+    """
+    side = 0 if dictionary.source == language else 1
+    pairs = [
+        pair
+        for pair in dictionary.pairs
+        if random.Random(f"{settings.seed} {fold(pair[side])}").random() < settings.dictionary_share
+    ]
+    return replace(dictionary, pairs=pairs)
+
+
+def _read_pairs(paths: ByLanguage, name: str) -> Lines | None:
+    if not paths:
+        return None
+    sides = {language: list(read_lines(path)) for language, path in paths.items()}
+    first, second = sides.values()
+    if len(first) != len(second) or not any(first) or not any(second):
+        sizes = " and ".join(f"{paths[code]} has {len(side)} lines" for code, side in sides.items())
+        raise InputError(f"{sizes}. {name} files need text that translates line for line.")
+    return sides
 
 
 def _check_languages(
-    text: Mapping[str, PathLike],
-    dictionaries: Mapping[str, PathLike],
-    dev: Mapping[str, PathLike] | None,
+    paths: ByLanguage, sides: Lines, surveys: dict[str, Survey], name: str
 ) -> None:
-    if len({checked_code(code).lower() for code in text}) != 2 or len(text) != 2:
-        raise InputError("Give a text in each of two languages: --text fr=FILE --text en=FILE.")
-    first, second = text
-    if not dictionaries:
-        raise InputError(f"Give a dictionary: --dictionary {first}-{second}=FILE.")
-    for pair in dictionaries:
-        if set(split_pair(pair)) != set(text):
-            raise InputError(
-                f"The dictionary {pair} doesn't match the texts. "
-                f"Name it {first}-{second} or {second}-{first}."
-            )
-    if dev and set(dev) != set(text):
-        raise InputError(f"A dev set needs two files: --dev {first}=FILE --dev {second}=FILE.")
-
-
-def _read_dev(paths: Mapping[str, PathLike]) -> dict[str, list[str]]:
-    dev = {language: list(read_lines(path)) for language, path in paths.items()}
-    first, second = dev.values()
-    if len(first) != len(second) or not any(first) or not any(second):
-        sizes = " and ".join(f"{paths[code]} has {len(lines)} lines" for code, lines in dev.items())
-        raise InputError(f"{sizes}. Dev files need text that translates line for line.")
-    return dev
-
-
-def _check_dev_languages(
-    paths: Mapping[str, PathLike], dev: dict[str, list[str]], surveys: dict[str, Survey]
-) -> None:
-    for language, lines in dev.items():
-        words = Survey.of(lines).counts
+    for language, lines in sides.items():
+        words = Survey.of(lines[:20_000]).counts
         known = {
             code: sum(words[w] for w in words.keys() & s.counts.keys())
             for code, s in surveys.items()
@@ -109,7 +120,7 @@ def _check_dev_languages(
         if max(known.values()) > 1.2 * known[language]:
             raise InputError(
                 f"{paths[language]}: it was given as {language}, but its words are those of the "
-                "other text. Swap the dev files."
+                f"other text. Swap the {name} files."
             )
 
 

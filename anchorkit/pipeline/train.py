@@ -1,21 +1,25 @@
 """The public `train`."""
 
-import math
 import sys
 import time
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from anchorkit.errors import InputError
-from anchorkit.model.config import ModelConfig
-from anchorkit.model.folder import ModelFolder
-from anchorkit.pipeline.inputs import read_inputs
-from anchorkit.pipeline.output import claim
+from anchorkit.model.folder import ENCODER, ModelFolder
+from anchorkit.pipeline.files import ByLanguage, Dictionaries, Files, digest
+from anchorkit.pipeline.inputs import Say, read_inputs
+from anchorkit.pipeline.output import RECORD, claim
+from anchorkit.pipeline.settings import Settings
+from anchorkit.team import Team
 from anchorkit.text.lines import PathLike
 from anchorkit.translator import Translator
 
-METHODS = ("auto", "at", "word-by-word")
-_READING_SHARE = 0.04  # Of the budget, for each text. Storing what was read takes a few times more.
+if TYPE_CHECKING:
+    from anchorkit.training.methods import Materials
+    from anchorkit.training.objectives import Objective
 
 
 def to_stderr(message: str) -> None:
@@ -23,54 +27,88 @@ def to_stderr(message: str) -> None:
 
 
 def train(
-    text: Mapping[str, PathLike],
-    dictionaries: Mapping[str, PathLike],
-    out: PathLike,
+    text: ByLanguage,
+    dictionaries: Dictionaries | None = None,
+    out: PathLike | None = None,
     *,
     method: str = "auto",
+    pretrain: str | None = None,
+    pretrain_text: ByLanguage | None = None,
+    pretrained: PathLike | None = None,
+    embeddings: str | None = None,
+    parallel: ByLanguage | None = None,
+    dictionary_share: float = 1,
+    recipe: str = "auto",
     preset: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    objectives: "Callable[[Materials], list[Objective]] | None" = None,
     minutes: float | None = None,
     steps: int | None = None,
     seed: int = 0,
     device: str = "auto",
-    dev: Mapping[str, PathLike] | None = None,
-    say: Callable[[str], None] = to_stderr,
+    dev: ByLanguage | None = None,
+    say: Say = to_stderr,
 ) -> Translator:
     """Train a translator for both directions, write it to the folder `out`, and return it.
 
     `text` and `dev` map two language codes to files, and `dictionaries` maps "fr-en", "en-fr" or
-    both. `minutes` bounds the whole call and `steps` the number of updates; with neither, training
-    goes on until the model stops improving. `say` receives each line of progress.
+    both to a file or a list of them. `minutes` bounds the whole call and `steps` the number of
+    updates; with neither, training goes on until the model stops improving. `objectives` makes
+    more things to learn, and `say` receives each line of progress. The same call again resumes a
+    run that was cut short. docs/usage.md explains the rest.
     """
     started = time.monotonic()
-    _check_options(method, preset, minutes, steps, seed)
-    seconds = math.inf if minutes is None else 60 * minutes
-    with claim(Path(out)) as scratch:
-        if method != "word-by-word":
-            from anchorkit.kernels.devices import choose_device
-            from anchorkit.pipeline.anchored import Options, train_anchored
+    settings = Settings(
+        method="at" if method == "auto" else method,
+        pretrain=pretrain,
+        pretrained=pretrained,
+        embeddings=embeddings,
+        dictionary_share=dictionary_share,
+        recipe=recipe,
+        preset=preset,
+        overrides=overrides or {},
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+    )
+    files = Files(text, dictionaries or {}, dev or {}, parallel or {}, pretrain_text or {})
+    files.check(settings)
+    if out is None:
+        raise InputError("Name a folder for the model: --out DIR.")
+    if objectives and not settings.is_neural:
+        raise InputError(f"{method} has no network to give objectives to.")
+    out = Path(out)
 
-            deadline = None if minutes is None else started + seconds
-            options = Options(preset, minutes, deadline, steps, seed, choose_device(device))
-        inputs = read_inputs(text, dictionaries, dev, max(1, seconds * _READING_SHARE), say)
-        if method == "word-by-word":
-            ModelFolder(method, inputs.lexicons).save(Path(out))
+    with Team.join(device) as team, ExitStack() as held:
+        say = say if team.leads else lambda _: None
+        finished = team.led(lambda: held.enter_context(claim(out, _describe(files, settings))))
+        team.check_all_see(out / RECORD)
+        if finished:
+            say("This run has already finished.")
+        elif settings.is_neural:
+            from anchorkit.pipeline.neural import train_network
+
+            train_network(files, settings, objectives, out, device, team, started, say)
         else:
-            train_anchored(inputs, options, Path(out), scratch, say)
+            team.led(lambda: _train_without_network(files, settings, out, say))
+        team.led(held.close)
     say(f"The model is in {out}")
     return Translator.load(out, device)
 
 
-def _check_options(
-    method: str, preset: str | None, minutes: float | None, steps: int | None, seed: int
-) -> None:
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    if preset is not None:
-        ModelConfig.preset(preset, vocab_size=1000)
-    if minutes is not None and steps is not None:
-        raise InputError("Give minutes or steps, not both.")
-    if not all(0 < budget < math.inf for budget in (minutes, steps) if budget is not None):
-        raise InputError("The budget, in minutes or steps, must be a number above 0.")
-    if not 0 <= seed < 2**63:
-        raise InputError("The seed must be a whole number from 0 up to 2**63.")
+def _train_without_network(files: Files, settings: Settings, out: Path, say: Say) -> None:
+    inputs = read_inputs(files, settings, say)
+    ModelFolder(settings.method, inputs.lexicons).save(out)
+
+
+def _describe(files: Files, settings: Settings) -> dict[str, Any]:
+    """All that must be the same for a run to resume."""
+    pretrained = None
+    if settings.pretrained:
+        if not (encoder := Path(settings.pretrained, ENCODER)).is_file():
+            raise InputError(
+                f"{settings.pretrained}: there is no {ENCODER}. "
+                "Give the folder of a model that was trained with --pretrain."
+            )
+        pretrained = digest(encoder)
+    return {**vars(settings), "pretrained": pretrained, **files.digests()}

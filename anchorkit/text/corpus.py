@@ -1,7 +1,8 @@
 """A text stored once as piece ids, in memory-mapped files."""
 
+import os
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,20 +18,28 @@ class Corpus:
     offsets: np.ndarray  # int64 [sentences + 1]
 
     @classmethod
-    def store(cls, sentences: Iterable[list[int]], stem: Path) -> "Corpus":
+    def store(cls, sentences: Iterable[Sequence[int]], stem: Path) -> "Corpus":
         """Stream at least one sentence to two files named after `stem`, and map them."""
-        paths = Path(f"{stem}.tokens"), Path(f"{stem}.offsets")
         total = 0
-        with open(paths[0], "wb") as tokens, open(paths[1], "wb") as offsets:
+        with open(f"{stem}.tokens", "wb") as tokens, open(f"{stem}.offsets", "wb") as offsets:
             offsets.write(array("q", [0]))
             for ids in sentences:
                 total += len(ids)
                 tokens.write(array("i", ids))
                 offsets.write(array("q", [total]))
+            for file in (tokens, offsets):
+                file.flush()
+                os.fsync(file)
         if not total:
             raise InputError("A corpus needs at least one sentence.")
+        return cls.open(stem)
+
+    @classmethod
+    def open(cls, stem: Path) -> "Corpus":
         # Copy-on-write, because torch won't wrap memory that it can't write.
-        return cls(np.memmap(paths[0], np.int32, "c"), np.memmap(paths[1], np.int64, "c"))
+        return cls(
+            np.memmap(f"{stem}.tokens", np.int32, "c"), np.memmap(f"{stem}.offsets", np.int64, "c")
+        )
 
     @classmethod
     def of(cls, lines: Iterable[str], vocabulary: Vocabulary, stem: Path) -> "Corpus":

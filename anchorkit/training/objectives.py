@@ -1,5 +1,6 @@
 """What the network is asked to learn. An objective turns text into pairs."""
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from anchorkit.decoding.greedy import GreedyDecoder
 from anchorkit.kernels.noise import Noise
+from anchorkit.model.config import ModelConfig
 from anchorkit.training.pairs import Pairs
 from anchorkit.training.texts import Text
 
@@ -53,12 +55,57 @@ class BackTranslation:
         return Pairs.of(generated, real, self.through, self.text.language)
 
 
-def anchored_training(
-    views: list[tuple[Text, Text]], decoder: GreedyDecoder, noise: Noise
-) -> list[Objective]:
-    """In each view, anchored text and the other language's plain text teach each other."""
-    sides = [(own, other) for view in views for own, other in (view, view[::-1])]
-    return [
-        *(Denoising(own, noise) for own, _ in sides),
-        *(BackTranslation(own, other.language, decoder) for own, other in sides),
-    ]
+@dataclass
+class CrossView:
+    """Bi-view's step: restore a sentence from the other view's translation of it, anchored.
+
+    For real t, that source is A(the translation of B(t) into s).
+    """
+
+    view: tuple[Text, Text]  # A(s) and t
+    other_view: tuple[Text, Text]  # B(t) and s
+    decoder: GreedyDecoder
+
+    def share(self, progress: float) -> float:
+        return 1
+
+    def pairs(self, tokens: int) -> Pairs:
+        (source, target), (anchored_target, plain_source) = self.view, self.other_view
+        sentences = target.draw(tokens)
+        translated = self.decoder.decode(
+            anchored_target.batch(sentences), anchored_target.language, plain_source.language
+        )
+        anchored = source.anchor(translated)[:, : ModelConfig.max_length]
+        return Pairs.of(anchored, target.batch(sentences), source.language, target.language)
+
+
+@dataclass
+class Supervised:
+    """Translate real pairs. The two texts match sentence for sentence."""
+
+    source: Text
+    target: Text
+    weight: float
+
+    def share(self, progress: float) -> float:
+        return self.weight
+
+    def pairs(self, tokens: int) -> Pairs:
+        source, target, sentences = self.source, self.target, self.target.draw(tokens)
+        sides = source.batch(sentences), target.batch(sentences)
+        return Pairs.of(*sides, source.language, target.language)
+
+
+@dataclass
+class During:
+    """Another objective, for part of the run."""
+
+    objective: Objective
+    start: float = 0
+    stop: float = math.inf
+
+    def share(self, progress: float) -> float:
+        return self.objective.share(progress) if self.start <= progress < self.stop else 0
+
+    def pairs(self, tokens: int) -> Pairs:
+        return self.objective.pairs(tokens)

@@ -1,9 +1,13 @@
-"""The settings of a run, chosen from the device, the amount of text and the budget."""
+"""The settings of a network and its training: the paper's, or ones that suit the run."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
+from anchorkit.errors import InputError
 from anchorkit.kernels.noise import Noise
+from anchorkit.model.config import ModelConfig
 
 MAX_SENTENCE = 100  # Pieces. Longer sentences are cut into parts.
 MIN_INTERVAL, MAX_INTERVAL = 200, 5000
@@ -21,9 +25,68 @@ class Recipe:
     peak_rate: float
     warmup: int
     interval: int  # Updates between validations, in a run with no budget.
+    batch_sentences: int = 0  # The most in a batch, or 0 for as many as fit.
     dropout: float = 0.1
     smoothing: float = 0.1
     noise: Noise = field(default_factory=Noise)
+    start_by_copying: bool = True
+    cross_from: float = 0.3  # The share of a Bi-view run that passes before the views are joined.
+    pretraining: float = 0.25  # The share of the budget that pretraining takes, if it is asked for.
+    stream: int = 256  # Pieces that pretraining reads at once.
+
+    def __post_init__(self) -> None:
+        ModelConfig.preset(self.preset, vocab_size=1000, dropout=self.dropout)
+        ranges = {
+            "pieces": (1, 1_000_000),
+            "batch_tokens": (16, 1_000_000),
+            "batches_per_round": (1, 1000),
+            "peak_rate": (1e-12, 1e6),
+            "warmup": (1, 10**9),
+            "interval": (1, 10**9),
+            "batch_sentences": (0, 1_000_000),
+            "smoothing": (0, 0.99),
+            "cross_from": (0, 1),
+            "pretraining": (0.01, 0.99),
+            "stream": (2, ModelConfig.max_length + 1),
+        }
+        for name, (least, most) in ranges.items():
+            if not least <= getattr(self, name) <= most:
+                raise InputError(f"The setting {name} must be from {least:,} to {most:,}.")
+
+    def changed(self, overrides: Mapping[str, Any]) -> "Recipe":
+        return _changed(self, overrides)
+
+
+def _changed(settings: Any, overrides: Mapping[str, Any]) -> Any:
+    kinds, changes = {f.name: f.type for f in fields(settings)}, dict(overrides)
+    for name, value in overrides.items():
+        if name not in kinds:
+            raise InputError(f"There is no setting {name!r}. Choose from {', '.join(kinds)}.")
+        kind: Any = kinds[name]
+        if kind is Noise and isinstance(value, Mapping):
+            changes[name] = _changed(settings.noise, value)
+        elif type(value) not in ((float, int) if kind is float else (kind,)):
+            raise InputError(f"The setting {name} takes {kind.__name__}, not {value!r}.")
+    return replace(settings, **changes)
+
+
+def paper_recipe(pretrained: bool, preset: str | None) -> Recipe:
+    """Section 4.2 of Duan et al. 2020, and what the two recipes that it follows add."""
+    preset = preset or ("big" if pretrained else "base")
+    return Recipe(
+        preset=preset,
+        pieces=60_000,
+        batch_tokens=8192,  # Room for 32 of the longest sentences, or 32 streams.
+        batch_sentences=32,
+        batches_per_round=1,
+        peak_rate=1e-4,
+        warmup=4000,
+        interval=MAX_INTERVAL,
+        smoothing=0,
+        noise=_NOISES.get(preset, Noise()),
+        start_by_copying=False,
+        stream=256,
+    )
 
 
 def choose_recipe(words: int, on_gpu: bool, minutes: float | None, preset: str | None) -> Recipe:

@@ -1,6 +1,8 @@
-"""A stored corpus as the network sees it: anchored or plain, under its own language tag."""
+"""Stored corpora as the network sees them: anchored or plain, each under its own language tag."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -8,28 +10,74 @@ from torch import Tensor
 from anchorkit.kernels.anchor import Anchorer, DeviceCorpus
 from anchorkit.kernels.dropout import new_seed
 from anchorkit.kernels.noise import Noise
+from anchorkit.team import Team
 
 _ANCHOR_GROWTH = 1.25  # Room for anchors that take more pieces than the words that they replace.
 
 
 class Text:
     def __init__(
-        self, language: int, corpus: DeviceCorpus, anchorer: Anchorer, device: torch.device
+        self,
+        language: int,
+        corpus: DeviceCorpus,
+        anchorer: Anchorer,
+        device: torch.device,
+        team: Team,
     ) -> None:
-        self.language, self.corpus, self.anchorer, self.device = language, corpus, anchorer, device
+        self.language, self.corpus, self.anchorer = language, corpus, anchorer
+        self.device, self.team = device, team
         self.width = math.ceil(corpus.longest * _ANCHOR_GROWTH) + 8
         self.mean_length = len(corpus.tokens) / len(corpus) + 1  # With its end symbol.
-        self._order = corpus.offsets[:0]
+        self.drawn = 0  # With the seed, all that a resumed run needs to draw the same sentences.
+        self._seed = new_seed()
+        self._shuffled = -1, corpus.offsets[:0]
 
     def draw(self, tokens: int) -> Tensor:
-        """The numbers of the next sentences, about `tokens` in all. Each pass is shuffled anew."""
-        count = max(1, round(tokens / self.mean_length))
-        while len(self._order) < count:
-            shuffled = torch.randperm(len(self.corpus), device=self._order.device)
-            self._order = torch.cat([self._order, shuffled])
-        sentences, self._order = self._order[:count], self._order[count:]
-        return sentences
+        """The numbers of the next sentences, about `tokens` in all. Each pass is shuffled anew.
+
+        Each process of a team gets sentences of its own.
+        """
+        stop = self.drawn + self.team.size * max(1, round(tokens / self.mean_length))
+        runs = []
+        while self.drawn < stop:
+            epoch, start = divmod(self.drawn, len(self.corpus))
+            runs.append(self._order(epoch)[start : start + stop - self.drawn])
+            self.drawn += len(runs[-1])
+        return torch.cat(runs)[self.team.rank :: self.team.size].long()
 
     def batch(self, sentences: Tensor, noise: Noise | None = None) -> Tensor:
+        """int64 [sentences, time], on the network's device."""
         seed = new_seed() if noise else 0
         return self.anchorer.batch(self.corpus, sentences, self.width, noise, seed).to(self.device)
+
+    def anchor(self, tokens: Tensor) -> Tensor:
+        """Treat other tokens of its language, such as a decoder's, as it does its own."""
+        return self.anchorer(tokens.to(self.corpus.tokens.device)).to(self.device)
+
+    def _order(self, epoch: int) -> Tensor:
+        if self._shuffled[0] != epoch:
+            generator = torch.Generator().manual_seed(self._seed + epoch)
+            order = torch.randperm(len(self.corpus), generator=generator, dtype=torch.int32)
+            self._shuffled = epoch, order.to(self.corpus.tokens.device)
+        return self._shuffled[1]
+
+
+@dataclass(frozen=True)
+class Texts:
+    """By language code. In a method without anchors, `anchored` holds the plain texts again."""
+
+    plain: dict[str, Text]
+    anchored: dict[str, Text]
+
+    def __iter__(self) -> Iterator[Text]:
+        return iter(dict.fromkeys([*self.plain.values(), *self.anchored.values()]))
+
+    @property
+    def views(self) -> list[tuple[Text, Text]]:
+        """Each anchored text, with the other language's plain text."""
+        return list(zip(self.anchored.values(), reversed(self.plain.values()), strict=True))
+
+    @property
+    def directions(self) -> list[tuple[Text, Text]]:
+        """Both ways in each view, without repeats."""
+        return list(dict.fromkeys(way for view in self.views for way in (view, view[::-1])))

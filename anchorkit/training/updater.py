@@ -1,25 +1,37 @@
 """One update: forward, backward, clip, step. Nothing in it waits for the device."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import torch
+from torch import Tensor
 
 from anchorkit.kernels.cpu.allocator import keep_freed_memory
 from anchorkit.kernels.dispatch import triton_runs_on
 from anchorkit.kernels.packing import Packed, pack
 from anchorkit.model.transformer import Transformer
+from anchorkit.team import Team
 from anchorkit.training.graphed import GraphedUpdates
 from anchorkit.training.pairs import Pairs
 
 # Source, target, and the share of the update's target tokens that they hold.
 Part = tuple[Packed, Packed, float]
+Loss = Callable[[Packed, Packed, int, int, float], Tensor]  # As `Transformer.loss`.
 
 
 class Updater:
     def __init__(
-        self, model: Transformer, precision: str, smoothing: float = 0.1, clip: float = 5.0
+        self,
+        model: Transformer,
+        precision: str,
+        smoothing: float = 0.1,
+        clip: float = 5.0,
+        loss: Loss | None = None,
+        team: Team | None = None,
     ) -> None:
+        """Each process of a team is given the whole batch, and works on its own rows of it."""
+        self.loss, self.team = loss or model.loss, team or Team()
         self.model, self.smoothing, self.clip = model.train(), smoothing, clip
         self.lower_precision = precision == "bf16"
         on_gpu = model.device.type == "cuda"
@@ -29,10 +41,11 @@ class Updater:
         self.optimiser = torch.optim.Adam(
             model.parameters(), self._rate, betas=(0.9, 0.98), fused=True, capturable=on_gpu
         )
-        graphed = triton_runs_on(model.device)  # The reference attention waits for the device.
+        # The reference attention waits for the device, and a team's sum for the other processes.
+        graphed = triton_runs_on(model.device) and self.team.size == 1
         self._graphs = GraphedUpdates(self._step_on_one, model.device) if graphed else None
         self._fits = math.inf  # Tokens that memory has room for, as far as is known.
-        self._loss_sum, self._losses = torch.zeros((), device=model.device), 0
+        self._tally = torch.zeros(2, device=model.device)  # The losses' sum, and how many.
 
     def update(self, pairs: Pairs, rate: float) -> None:
         self._rate.fill_(rate)
@@ -41,14 +54,23 @@ class Updater:
             self._fits = min(self._fits, pairs.tokens) // 2
             if self._graphs:
                 self._graphs.clear()
-        self._losses += 1
 
-    def mean_loss(self) -> float:
-        """Since the last call."""
-        mean = float(self._loss_sum) / max(1, self._losses)
-        self._loss_sum.zero_()
-        self._losses = 0
-        return mean
+    def tally(self) -> tuple[float, int]:
+        """The mean loss and the number of the updates since the last call, skipped ones aside."""
+        total, count = self._tally.tolist()
+        self._tally.zero_()
+        return total / max(1, count), round(count)
+
+    def state(self) -> dict[str, Any]:
+        moments = [self.optimiser.state.get(p) for p in self.model.parameters()]
+        return {"weights": self.model.state_dict(), "moments": moments, "tally": self._tally}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.model.load_state_dict(state["weights"])
+        self._tally.copy_(state["tally"])
+        for p, moments in zip(self.model.parameters(), state["moments"], strict=True):
+            if moments:
+                self.optimiser.state[p] = {k: v.to(p.device) for k, v in moments.items()}
 
     def _try(self, pairs: Pairs) -> bool:
         try:
@@ -63,9 +85,12 @@ class Updater:
         return True
 
     def _parts(self, pairs: Pairs) -> Iterable[Part]:
-        for part in [pairs] if pairs.tokens <= self._fits else pairs.cut(int(self._fits)):
+        own = pairs[self.team.rank :: self.team.size]
+        # With fewer rows than processes, the idle ones still need gradients to add: zeros.
+        own, weight = (own, 1) if len(own) else (pairs[:1], 0)
+        for part in [own] if own.tokens <= self._fits else own.cut(int(self._fits)):
             sources, targets = part.lengths.sum(1).tolist()
-            share = targets / int(pairs.lengths[1].sum())
+            share = weight * targets / int(pairs.lengths[1].sum())
             yield pack(part.source, sources), pack(part.target, targets), share
 
     def _step_on_one(self, source: Packed, target: Packed, languages: tuple[int, int]) -> None:
@@ -73,21 +98,26 @@ class Updater:
 
     def _step(self, parts: Iterable[Part], languages: tuple[int, int]) -> None:
         self.optimiser.zero_grad()
-        kind, total = self.model.device.type, torch.zeros_like(self._loss_sum)
+        kind, total = self.model.device.type, torch.zeros_like(self._rate)
         for source, target, share in parts:
             with torch.autocast(kind, torch.bfloat16, self.lower_precision, cache_enabled=False):
-                loss = self.model.loss(source, target, *languages, self.smoothing) * share
+                loss = self.loss(source, target, *languages, self.smoothing) * share
             loss.backward()
             total += loss.detach()
-        self.apply_gradients()
-        self._loss_sum += total.nan_to_num(0, 0, 0)
+        self.team.add_up([total, *self._gradients()])
+        applied = self.apply_gradients()
+        self._tally += torch.stack([total.nan_to_num(0, 0, 0) * applied, applied])
 
-    def apply_gradients(self) -> None:
-        gradients = [p.grad for p in self.model.parameters() if p.grad is not None]
-        norm = torch.nn.utils.get_total_norm(gradients)
+    def _gradients(self) -> list[Tensor]:
+        return [p.grad for p in self.model.parameters() if p.grad is not None]
+
+    def apply_gradients(self) -> Tensor:
+        """1 if the step was made, and 0 if it was skipped."""
+        norm = torch.nn.utils.get_total_norm(self._gradients())
         # Fused Adam reads these two, as it does for GradScaler. So clipping takes no pass of its
         # own, and a non-finite gradient is skipped on the device.
-        vars(self.optimiser).update(
-            grad_scale=(norm / self.clip).clamp(min=1), found_inf=(~norm.isfinite()).float()
-        )
+        applied = norm.isfinite().float()
+        scale = (norm / self.clip).clamp(min=1)
+        vars(self.optimiser).update(grad_scale=scale, found_inf=1 - applied)
         self.optimiser.step()
+        return applied

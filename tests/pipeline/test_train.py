@@ -5,7 +5,7 @@ import pytest
 
 import anchorkit
 from anchorkit import InputError, Translator
-from anchorkit.pipeline.output import claim
+from anchorkit.pipeline.output import SCRATCH, claim
 from anchorkit.text.lines import read_lines
 from anchorkit.training.updater import Updater
 from tests.example import DICTIONARIES, TEST, TEXT, held_out
@@ -132,7 +132,7 @@ def test_a_folder_with_work_in_it_is_left_alone(tmp_path):
 
 
 def test_two_runs_cant_share_a_folder(tmp_path):
-    with claim(tmp_path) as scratch:
+    with claim(tmp_path, {}):
         with pytest.raises(InputError, match="Another run"):
             train(tmp_path)
-        assert scratch.exists()
+        assert (tmp_path / SCRATCH).exists()

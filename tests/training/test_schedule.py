@@ -4,8 +4,11 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from anchorkit.training import loop
+from anchorkit.team import Team
+from anchorkit.training.batches import Batches
+from anchorkit.training.loop import Loop
 from anchorkit.training.pairs import Pairs
+from anchorkit.training.recipe import Recipe
 from anchorkit.training.schedule import Schedule
 
 
@@ -18,7 +21,7 @@ class Fixed:
         return Pairs.of(rows, rows, self.language, self.language)
 
 
-def run(schedule, score=lambda updates: 0.0, objectives=None):
+def run(schedule, score=lambda updates: 0.0, objectives=None, sentences=0):
     updates, validations = [], []
     updater = SimpleNamespace(update=lambda pairs, rate: updates.append((pairs, rate)))
 
@@ -26,7 +29,9 @@ def run(schedule, score=lambda updates: 0.0, objectives=None):
         validations.append(len(updates))
         return score(len(updates))
 
-    loop.run(objectives or [Fixed(0, 1)], updater, schedule, 100, 4, validate, lambda: None)
+    recipe = Recipe("tiny", 100, 100, 4, 1.0, 5, 7, batch_sentences=sentences)
+    batches = Batches(objectives or [Fixed(0, 1)], recipe, Team(), torch.device("cpu"))
+    Loop(batches, updater, schedule, seed=0).run(validate, lambda: None)
     return *zip(*updates, strict=True), validations
 
 
@@ -36,7 +41,7 @@ def test_a_budget_of_steps_is_met_exactly():
     assert rates[0] == 0.2 and max(rates) == 1 and 0 < rates[-1] < 0.02
 
 
-def test_a_deadline_is_met(monkeypatch):
+def test_a_deadline_is_met():
     clock = SimpleNamespace(now=0.0)
 
     def tick():
@@ -47,8 +52,7 @@ def test_a_deadline_is_met(monkeypatch):
         clock.now += 2
         return 0.0
 
-    monkeypatch.setattr("time.monotonic", tick)
-    _, _, validations = run(Schedule(1.0, 5, 7, deadline=100), slow_score)
+    _, _, validations = run(Schedule(1.0, 5, 7, seconds=100, clock=tick), slow_score)
     assert 98 < clock.now <= 100 and 2 <= len(validations) < 10
 
 
@@ -64,3 +68,8 @@ def test_objectives_get_their_shares():
     counts = Counter(batch.target_language for batch in batches)
     assert counts[1] == pytest.approx(40, abs=2) and counts[2] == 0
     assert all(50 <= batch.tokens <= 100 for batch in batches)
+
+
+def test_batches_can_be_a_number_of_sentences():
+    batches, _, _ = run(Schedule(1.0, 5, 7, steps=50), sentences=4)
+    assert {len(batch) for batch in batches} == {4}

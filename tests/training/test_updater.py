@@ -48,7 +48,7 @@ def test_bf16_updates_learn(device):
     updater, pairs, losses = Updater(model, "bf16"), random_pairs(model, 0), []
     for _ in range(30):
         updater.update(pairs, 5e-3)
-        losses.append(updater.mean_loss())
+        losses.append(updater.tally()[0])
     assert losses[-1] < 0.6 * losses[0]
 
 
@@ -91,7 +91,7 @@ def test_an_update_never_waits_for_the_device():
         updater.update(pairs, 1e-3)
     finally:
         torch.cuda.set_sync_debug_mode("default")
-    assert updater.mean_loss() > 0
+    assert updater.tally()[0] > 0
 
 
 def test_pairs_are_cut_to_a_token_budget():

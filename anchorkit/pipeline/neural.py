@@ -1,0 +1,157 @@
+"""Builds a network from what was prepared, and takes it through the stages of its training.
+
+One network holds both of the paper's views. Its languages 0 and 1 are the two plain texts, and 2
+and 3, if the method has anchors, are the same texts anchored.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from anchorkit.decoding.greedy import GreedyDecoder
+from anchorkit.decoding.text import TextDecoder
+from anchorkit.evaluation.criteria import DevBleu, FluentRoundTrip
+from anchorkit.kernels.anchor import Anchorer, DeviceCorpus
+from anchorkit.kernels.anchor_native import anchoring_device
+from anchorkit.kernels.devices import choose_device, fast_precision
+from anchorkit.model.config import ModelConfig
+from anchorkit.model.folder import ENCODER, ModelFolder, Network, Route, load_weights, save_weights
+from anchorkit.model.transformer import Transformer
+from anchorkit.pipeline.best import Best
+from anchorkit.pipeline.corpora import usual_longest
+from anchorkit.pipeline.files import Files
+from anchorkit.pipeline.inputs import Say, read_inputs
+from anchorkit.pipeline.output import SCRATCH
+from anchorkit.pipeline.prepared import Prepared, prepare
+from anchorkit.pipeline.settings import Settings
+from anchorkit.pipeline.supervisor import Stage, Supervisor
+from anchorkit.team import Team
+from anchorkit.text.segments import segments
+from anchorkit.training.initialise import initialise, start_decoder_from_encoder
+from anchorkit.training.masked import HeldOutPieces, Masking, masked_loss
+from anchorkit.training.methods import METHODS, Materials, supervised
+from anchorkit.training.objectives import Objective
+from anchorkit.training.recipe import MAX_SENTENCE
+from anchorkit.training.texts import Text, Texts
+from anchorkit.translator import Translator
+
+
+def train_network(
+    files: Files,
+    settings: Settings,
+    more_objectives: Callable[[Materials], list[Objective]] | None,
+    out: Path,
+    device_name: str,
+    team: Team,
+    started: float,
+    say: Say,
+) -> None:
+    device, scratch = choose_device(device_name), out / SCRATCH
+
+    def prepare_once() -> None:
+        if not Prepared.is_in(scratch):
+            prepare(
+                read_inputs(files, settings, say), settings, device.type == "cuda", scratch, say
+            )
+
+    team.led(prepare_once)
+    prepared = Prepared.load(scratch)
+    recipe, vocabulary = prepared.recipe, prepared.vocabulary
+
+    torch.manual_seed(settings.seed)
+    anchorers = {to: Anchorer(lexicon, vocabulary) for to, lexicon in prepared.lexicons.items()}
+    texts = _texts(prepared, anchorers if settings.anchors else {}, device, team)
+    tags = len(list(texts["text"]))
+    config = ModelConfig.preset(
+        recipe.preset, len(vocabulary), languages=tags, dropout=recipe.dropout
+    )
+    model, precision = Transformer(config).to(device), fast_precision(device)
+    say(
+        f"Network: {recipe.preset}, {sum(p.numel() for p in model.parameters()):,} parameters, "
+        f"{len(vocabulary):,} pieces, on {device} in {precision}"
+        + (f", in each of {team.size} processes" if team.size > 1 else "")
+    )
+    if anchoring_device(device) != device:
+        say("Anchoring runs on the CPU: its CUDA kernel needs nvcc to build, and Ampere to run.")
+
+    decoder = GreedyDecoder(model, precision)
+    materials = Materials(model, vocabulary, decoder, recipe, texts["text"])
+    objectives = METHODS[settings.method](materials)
+    objectives += supervised(texts["parallel"], materials.texts) if "parallel" in texts else []
+    objectives += more_objectives(materials) if more_objectives else []
+    best = Best(_translator(prepared, settings, materials, anchorers), _criterion(prepared), out)
+    stages = [Stage("translation", objectives, model.loss, best.validate)]
+    if settings.pretrains:
+        stages.insert(0, _pretraining(prepared, materials, texts, settings, out, team))
+
+    every_text = [text for group in texts.values() for text in group]
+    supervisor = Supervisor(model, best, every_text, settings, recipe, team, started, say)
+    if not supervisor.resumes:
+        if settings.pretrained:
+            load_weights(model, Path(settings.pretrained, ENCODER))
+        else:
+            start = settings.initial_embeddings if prepared.vectors is None else prepared.vectors
+            initialise(model, list(materials.texts), start, recipe.start_by_copying)
+        team.spread(list(model.state_dict().values()))
+    supervisor.run(stages)
+
+
+def _texts(
+    prepared: Prepared, anchorers: dict[str, Anchorer], device: torch.device, team: Team
+) -> dict[str, Texts]:
+    no_anchors, languages, texts = Anchorer({}, prepared.vocabulary), list(prepared.lexicons), {}
+    for role, corpora in prepared.corpora.items():
+        plain, anchored = {}, {}
+        for n, code in enumerate(languages):
+            corpus = DeviceCorpus.of(corpora[code], anchoring_device(device))
+            plain[code] = anchored[code] = Text(n, corpus, no_anchors, device, team)
+            if anchorers:
+                anchored[code] = Text(2 + n, corpus, anchorers[languages[1 - n]], device, team)
+        texts[role] = Texts(plain, anchored)
+    return texts
+
+
+def _translator(
+    prepared: Prepared, settings: Settings, materials: Materials, anchorers: dict[str, Anchorer]
+) -> Translator:
+    routes, texts = {}, materials.texts
+    for source, target in zip(texts.plain, reversed(texts.plain), strict=True):
+        longest = usual_longest(prepared.corpora["text"][source])
+        tags = texts.anchored[source].language, texts.plain[target].language
+        routes[target] = Route(*tags, longest)
+    network, lexicons = Network(materials.model, prepared.vocabulary, routes), prepared.lexicons
+    folder = ModelFolder(settings.method, lexicons, network, {"recipe": asdict(prepared.recipe)})
+    return Translator(folder, TextDecoder(network, lexicons, materials.decoder, anchorers))
+
+
+def _criterion(prepared: Prepared) -> DevBleu | FluentRoundTrip:
+    if prepared.samples is None:
+        return DevBleu(prepared.held_out)
+    return FluentRoundTrip(prepared.held_out, prepared.samples)
+
+
+def _pretraining(
+    prepared: Prepared,
+    materials: Materials,
+    texts: dict[str, Texts],
+    settings: Settings,
+    out: Path,
+    team: Team,
+) -> Stage:
+    model, recipe, read = materials.model, prepared.recipe, texts.get("pretraining", texts["text"])
+    held_out = {
+        code: [ids for line in lines for ids in segments(line, prepared.vocabulary, MAX_SENTENCE)]
+        for code, lines in prepared.held_out.items()
+    }
+
+    def finish() -> None:
+        if settings.pretrain == "xlm":
+            start_decoder_from_encoder(model)
+        team.led(lambda: save_weights(model, out / ENCODER))
+
+    objectives: list[Objective] = [Masking(text, recipe.stream) for text in read]
+    judge = HeldOutPieces(model, read, held_out, recipe.stream)
+    return Stage("pretraining", objectives, partial(masked_loss, model), judge, finish)

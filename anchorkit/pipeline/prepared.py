@@ -1,0 +1,110 @@
+"""The first stage for a network: its recipe, vocabulary and stored corpora. It is done once."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.errors import InputError
+from anchorkit.files import replacing, write_bytes, write_json
+from anchorkit.kernels.noise import Noise
+from anchorkit.model.folder import ModelFolder
+from anchorkit.pipeline.corpora import choose_held_out, store_parallel, store_text
+from anchorkit.pipeline.inputs import Inputs, Lines, Say
+from anchorkit.pipeline.settings import Settings
+from anchorkit.text.corpus import Corpus
+from anchorkit.text.survey import Survey
+from anchorkit.text.vocabulary import Vocabulary
+from anchorkit.training.recipe import Recipe
+
+_INDEX, _VOCABULARY, _VECTORS = "prepared.json", "vocabulary.model", "vectors.npy"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    recipe: Recipe
+    vocabulary: Vocabulary
+    lexicons: dict[str, Lexicon]  # By target language, in the order of the network's tags.
+    held_out: Lines  # To judge checkpoints by.
+    samples: Lines | None  # Of each text, unless the held-out lines are a dev set.
+    corpora: dict[str, dict[str, Corpus]]  # "text", and maybe "parallel" and "pretraining".
+    vectors: np.ndarray | None  # A start for the embeddings, from mapped word vectors.
+
+    @staticmethod
+    def is_in(scratch: Path) -> bool:
+        return (scratch / _INDEX).exists()
+
+    @classmethod
+    def load(cls, scratch: Path) -> "Prepared":
+        index = json.loads((scratch / _INDEX).read_bytes())
+        lexicons = ModelFolder.load(scratch).lexicons
+        corpora = {
+            role: {code: Corpus.open(scratch / f"{role}.{code}") for code in lexicons}
+            for role in index["roles"]
+        }
+        return cls(
+            Recipe(**{**index["recipe"], "noise": Noise(**index["recipe"]["noise"])}),
+            Vocabulary((scratch / _VOCABULARY).read_bytes()),
+            lexicons,
+            index["held_out"],
+            index["samples"],
+            corpora,
+            np.load(scratch / _VECTORS) if (scratch / _VECTORS).exists() else None,
+        )
+
+
+def prepare(inputs: Inputs, settings: Settings, on_gpu: bool, scratch: Path, say: Say) -> None:
+    surveys, extra = inputs.surveys, inputs.pretrain_text
+    held_out = {code: choose_held_out(inputs.paths[code], surveys[code]) for code in surveys}
+    every_survey = [*surveys.values(), *(survey for _, survey in extra.values())]
+    every_survey += map(Survey.of, (inputs.parallel or {}).values())
+    words = sum(survey.words for survey in every_survey)
+    if settings.pretrained:
+        languages, preset, vocabulary = _inherit(settings, list(surveys))
+        recipe = settings.choose_recipe(words, on_gpu, preset)
+    else:
+        languages, recipe = list(surveys), settings.choose_recipe(words, on_gpu)
+        forms = sum((survey.forms for survey in every_survey), Counter[str]())
+        vocabulary = Vocabulary.learn(forms, recipe.pieces)
+
+    roles = ["text", *["pretraining"] * bool(extra), *["parallel"] * bool(inputs.parallel)]
+    for code, survey in surveys.items():
+        texts, excluded = [(inputs.paths[code], survey)], [] if inputs.dev else held_out[code]
+        say(f"Text {code}: " + store_text(texts, excluded, vocabulary, scratch / f"text.{code}"))
+        if extra:
+            texts += [extra[code]] if code in extra else []
+            stored = store_text(texts, excluded, vocabulary, scratch / f"pretraining.{code}")
+            say(f"Pretraining text {code}: {stored}")
+    if inputs.parallel:
+        say("Parallel text: " + store_parallel(inputs.parallel, vocabulary, scratch / "parallel"))
+    if settings.embeddings in ("swet", "uwet"):
+        with replacing(scratch / _VECTORS) as file:
+            np.save(file, _mapped_vectors(inputs, settings, vocabulary))
+
+    lexicons = {to: inputs.lexicons[to] if settings.anchors else Lexicon({}) for to in languages}
+    ModelFolder(settings.method, lexicons).save(scratch)
+    write_bytes(scratch / _VOCABULARY, vocabulary.serialised)
+    samples = None if inputs.dev else {code: survey.sample for code, survey in surveys.items()}
+    index = {"roles": roles, "held_out": inputs.dev or held_out, "samples": samples}
+    write_json(scratch / _INDEX, {"recipe": asdict(recipe), **index})
+
+
+def _inherit(settings: Settings, languages: list[str]) -> tuple[list[str], str, Vocabulary]:
+    """The languages' order, the preset and the vocabulary that a pretrained encoder needs."""
+    path = Path(settings.pretrained or "")
+    folder = ModelFolder.load(path)
+    preset = folder.training.get("recipe", {}).get("preset")
+    if not folder.network or set(folder.lexicons) != set(languages):
+        raise InputError(f"{path}: it isn't a network for {' and '.join(languages)}.")
+    if (folder.method != "unmt") != settings.anchors:
+        raise InputError(f"{path}: it was pretrained for {folder.method}, not {settings.method}.")
+    if settings.preset not in (None, preset):
+        raise InputError(f"{path}: its preset is {preset}. Leave out --preset.")
+    return list(folder.lexicons), preset, folder.network.vocabulary
+
+
+def _mapped_vectors(inputs: Inputs, settings: Settings, vocabulary: Vocabulary) -> np.ndarray:
+    raise NotImplementedError
