@@ -13,6 +13,7 @@ _HOMES = {
     "DeviceCorpus": "kernels.anchor",
     "GreedyDecoder": "decoding.greedy",
     "InputError": "errors",
+    "LanguageModel": "statistical.lm.model",
     "ModelConfig": "model.config",
     "Noise": "kernels.noise",
     "Pairs": "training.pairs",

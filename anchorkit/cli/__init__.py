@@ -12,6 +12,7 @@ from anchorkit.cli.align import align
 from anchorkit.cli.anchor import anchor
 from anchorkit.cli.dictionary import dictionary
 from anchorkit.cli.evaluate import evaluate
+from anchorkit.cli.lm import lm
 from anchorkit.cli.train import demo, train
 from anchorkit.cli.translate import translate
 from anchorkit.errors import InputError, RunError
@@ -26,6 +27,7 @@ app = typer.Typer(
 for command in (demo, train, translate, anchor, dictionary, evaluate):
     app.command()(command)
 app.add_typer(align, name="align")
+app.add_typer(lm, name="lm")
 
 
 def main() -> None:

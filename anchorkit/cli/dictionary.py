@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from anchorkit.cli.options import named_files
+from anchorkit.cli.options import named_files, refuse_to_overwrite
 from anchorkit.errors import InputError
 
 
@@ -41,9 +41,7 @@ def dictionary(
     source, target = files[0][1]
     if unknown := set(text_files) - {source, target}:
         raise InputError(f"--text {min(unknown)}: give a text in {source} or {target}.")
-    inputs = [*(path for path, _ in files), *text_files.values()]
-    if output and output.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"{output}: this is one of the inputs. Write to another file.")
+    refuse_to_overwrite(output, [*(path for path, _ in files), *text_files.values()])
 
     parts = [read_dictionary(path, *languages) for path, languages in files]
     merged = reduce(Dictionary.merged, parts)

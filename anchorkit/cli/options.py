@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -33,3 +34,8 @@ def dictionary_files(values: list[str] | None) -> dict[str, list[Path]]:
         [(pair, path)] = named_files([value], "--dictionary", "fr-en").items()
         files.setdefault(pair, []).append(path)
     return files
+
+
+def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path]) -> None:
+    if output and output.resolve() in [path.resolve() for path in inputs]:
+        raise InputError(f"{output}: this is one of the inputs. Write to another file.")

@@ -3,14 +3,14 @@
 import queue
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import IO
 
 from anchorkit.errors import InputError
 from anchorkit.files import replacing
 from anchorkit.text.lines import read_lines, stream_lines
-from anchorkit.translator import WINDOW
 
 _STANDARD = Path("-")
 
@@ -24,23 +24,40 @@ def input_lines(path: Path | None) -> Iterator[str]:
             yield from stream_lines(stream, "stdin")
 
 
-def convert_lines(
-    convert: Callable[[list[str]], list[str]], source: Path | None, target: Path | None
-) -> None:
+def input_name(path: Path | None) -> str:
+    return str(path) if path and path != _STANDARD else "stdin"
+
+
+@contextmanager
+def output_stream(target: Path | None) -> Iterator[IO[bytes]]:
     """A target file is replaced only once it is complete, so it may also be the source."""
     with ExitStack() as stack:
         try:
-            stream = sys.stdout.buffer
+            stream: IO[bytes] = sys.stdout.buffer
             if target and target != _STANDARD:
                 stream = stack.enter_context(replacing(target))
         except OSError as error:
             raise InputError(f"{target}: can't write it ({error.strerror}).") from None
+        yield stream
+
+
+def write_lines(lines: Iterable[str], target: Path | None) -> None:
+    with output_stream(target) as stream:
+        stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def convert_lines(
+    convert: Callable[[list[str]], list[str]], source: Path | None, target: Path | None
+) -> None:
+    with output_stream(target) as stream:
         for window in _as_they_arrive(input_lines(source)):
             stream.write("".join(line + "\n" for line in convert(window)).encode())
             stream.flush()
 
 
 def _as_they_arrive(lines: Iterator[str]) -> Iterator[list[str]]:
+    from anchorkit.translator import WINDOW
+
     ready: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
     room = threading.Event()
 

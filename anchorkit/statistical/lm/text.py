@@ -1,0 +1,54 @@
+"""Turns a language model's input into word ids."""
+
+import os
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from anchorkit import _statistical
+from anchorkit.errors import InputError
+from anchorkit.text.lines import PathLike, read_lines
+
+UNKNOWN, START, END = MARKERS = ("<unk>", "<s>", "</s>")
+
+Text = PathLike | Iterable[str]  # A file, or its lines.
+
+
+@dataclass(frozen=True)
+class NumberedText:
+    """Line n, split at ASCII white space, is `words[i] for i in ids[offsets[n]:offsets[n + 1]]`."""
+
+    name: str
+    words: list[str]
+    ids: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def read(cls, text: "Text | NumberedText", name: str = "the text") -> "NumberedText":
+        if isinstance(text, NumberedText):
+            return text
+        lines: Iterable[str]
+        if isinstance(text, str | os.PathLike):
+            name, lines = str(text), read_lines(text)
+        else:
+            lines = map(partial(unicodedata.normalize, "NFC"), text)
+        numbered = cls(name, *_statistical.number_words(lines))
+        for marker in (START, END):
+            if marker in numbered.words:
+                place = np.argmax(numbered.ids == numbered.words.index(marker))
+                raise InputError(
+                    f"{name}:{np.searchsorted(numbered.offsets, place, 'right')}: remove {marker}. "
+                    "The model marks the start and the end of each line itself."
+                )
+        return numbered
+
+    def without_blank_lines(self) -> "NumberedText":
+        if not len(self.ids):
+            raise InputError(f"{self.name} has no words. Give it one sentence a line.")
+        return replace(self, offsets=self.offsets[np.diff(self.offsets, prepend=-1) > 0])
+
+    def ids_in(self, vocabulary: dict[str, int], unknown: int) -> np.ndarray:
+        return np.array([vocabulary.get(word, unknown) for word in self.words], np.int32)[self.ids]
