@@ -1,5 +1,6 @@
 """Sees a network through its stages: shares out the budget, watches, snapshots and resumes."""
 
+import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -137,7 +138,7 @@ class Supervisor:
         loss, applied = self.loop.updater.tally()
         self.place.tallied = self.updates
         self._record({"loss": loss, "rate": schedule.rate, "skipped": updates - applied})
-        if cause := self.divergence.cause(loss, applied, updates, schedule.warming):
+        if cause := self.divergence.cause(loss, applied, updates):
             kept = self.best.folder.training.get("updates")
             raise RunError(
                 f"Training diverged by update {self.updates:,}: {cause}. "
@@ -147,6 +148,8 @@ class Supervisor:
 
     def _validate(self, judge: Callable[[int], Verdict]) -> float:
         self._tally()
+        if self.divergence.bad and self.team.led(lambda: self.best.score > -math.inf):
+            return -math.inf  # It must not replace the best model, even by a lucky score.
         verdict = self.team.led(lambda: judge(self.updates))
         self._record({verdict.name: verdict.score})
         if self.journal:

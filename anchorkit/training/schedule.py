@@ -70,17 +70,10 @@ class Schedule:
         return self.elapsed * (1 / self.progress - 1)
 
     @property
-    def warming(self) -> bool:
-        return self._warmth < 1
-
-    @property
-    def _warmth(self) -> float:
-        # A short run can't spend more than its first tenth on warming up.
-        return max((self.updates + 1) / self.warmup, 0 if self.open_ended else 10 * self.progress)
-
-    @property
     def rate(self) -> float:
-        return self.peak_rate * min(1, self._warmth, (1 - self.progress) / (1 - self._steady))
+        # A short run can't spend more than its first tenth on warming up.
+        warm = max((self.updates + 1) / self.warmup, 0 if self.open_ended else 10 * self.progress)
+        return self.peak_rate * min(1, warm, (1 - self.progress) / (1 - self._steady))
 
     @property
     def validation_due(self) -> bool:

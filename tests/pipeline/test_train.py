@@ -6,21 +6,9 @@ import pytest
 import anchorkit
 from anchorkit import InputError, Translator
 from anchorkit.pipeline.output import SCRATCH, claim
-from anchorkit.text.lines import read_lines
 from anchorkit.training.updater import Updater
-from tests.example import DICTIONARIES, TEST, TEXT, held_out
-
-
-def train(out, **changes):
-    said = []
-    options = {"text": TEXT, "dictionaries": DICTIONARIES, "device": "cpu", "steps": 4, **changes}
-    return anchorkit.train(out=out, say=said.append, **options), "\n".join(said)
-
-
-def excerpt(folder, lines):
-    for code, path in TEXT.items():
-        (folder / code).write_text("\n".join(list(read_lines(path))[:lines]), encoding="utf-8")
-    return {code: folder / code for code in TEXT}
+from tests.example import TEST, TEXT, held_out
+from tests.pipeline.runs import excerpt, train
 
 
 @pytest.mark.parametrize(
@@ -107,6 +95,20 @@ def test_ctrl_c_leaves_a_model(tmp_path, monkeypatch):
         ({"device": "cuda:99"}, "can't see"),
         ({"minutes": 1}, "not both"),
         ({"steps": 0}, "above 0"),
+        ({"parallel": {"fr": TEST["fr"]}}, "two files"),
+        ({"parallel": {"fr": TEST["en"], "en": TEST["fr"]}}, "Swap the parallel files"),
+        ({"parallel": TEST, "method": "word-by-word"}, "can't learn from parallel"),
+        ({"pretrain": "xlm"}, "pretraining for at is acp"),
+        ({"pretrain": "acp", "method": "word-by-word"}, "has no network"),
+        ({"pretrain_text": TEST}, "needs --pretrain"),
+        ({"pretrain_text": {"fr": TEST["en"]}, "pretrain": "acp"}, "Swap the pretraining"),
+        ({"embeddings": "swet"}, "for --method unmt"),
+        ({"embeddings": "swet", "method": "unmt", "dictionaries": {}}, "Give a dictionary"),
+        ({"dictionary_share": 25}, "at most 1"),
+        ({"overrides": {"rate": 1}}, "no setting 'rate'"),
+        ({"overrides": {"warmup": 0.5}}, "warmup takes int"),
+        ({"overrides": {"peak_rate": -1}}, "peak_rate must be from"),
+        ({"overrides": {"noise": {"drop": 2}}}, "probabilities"),
     ],
 )
 def test_mistakes_are_named_and_leave_nothing_behind(tmp_path, monkeypatch, changes, message):
