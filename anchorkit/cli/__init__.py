@@ -9,6 +9,7 @@ import sys
 import typer
 
 from anchorkit.cli.align import align
+from anchorkit.cli.analyze import analyze
 from anchorkit.cli.anchor import anchor
 from anchorkit.cli.dictionary import dictionary
 from anchorkit.cli.evaluate import evaluate
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 for command in (demo, train, translate, anchor, dictionary, evaluate):
     app.command()(command)
+app.add_typer(analyze, name="analyze")
 app.add_typer(align, name="align")
 app.add_typer(lm, name="lm")
 

@@ -1,0 +1,1 @@
+"""Looks into dictionaries, word vectors and trained models."""
