@@ -27,6 +27,7 @@ _HOMES = {
     "read_dictionary": "dictionary.reading",
     "read_run": "pipeline.run_file",
     "train": "pipeline.train",
+    "translate_file": "pipeline.translate",
 }
 __all__ = list(_HOMES)
 

@@ -12,11 +12,16 @@ from typing import IO
 DRAFT = ".partial-"  # Starts the name of a file that is still being written.
 
 
+def is_ordinary(path: Path) -> bool:
+    """Whether it is a file or could become one, and not a pipe, a device or a folder."""
+    is_descriptor = path.parent in (Path("/dev"), Path("/dev/fd"))  # Even if it leads to a file.
+    return not is_descriptor and (path.is_file() or not path.exists())
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A name that ends in .gz or .bz2 is compressed. A pipe or a device is only added to."""
-    is_descriptor = path.parent in (Path("/dev"), Path("/dev/fd"))  # Even if it leads to a file.
-    if is_descriptor or (path.exists() and not path.is_file()):
+    if not is_ordinary(path):
         with open(path, "ab") as stream:
             yield stream
         return

@@ -20,6 +20,10 @@ T = TypeVar("T")
 _PATIENCE = timedelta(days=1)
 
 
+def under_torchrun() -> bool:
+    return int(os.environ.get("WORLD_SIZE", 1)) > 1 and "RANK" in os.environ
+
+
 @dataclass(frozen=True)
 class Team:
     """Every process must call the same methods in the same order."""
@@ -31,7 +35,7 @@ class Team:
     @contextmanager
     def join(cls, device: str) -> Iterator["Team"]:
         """Each process makes its own card the current one."""
-        if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "LOCAL_RANK" not in os.environ:
+        if not under_torchrun():
             yield cls()
             return
         import torch
@@ -41,7 +45,7 @@ class Team:
             raise InputError("Under torchrun each process takes its own card. Use --device cuda.")
         on_gpu = device != "cpu" and torch.cuda.is_available()
         if on_gpu:
-            card, cards = int(os.environ["LOCAL_RANK"]), torch.cuda.device_count()
+            card, cards = int(os.environ.get("LOCAL_RANK", 0)), torch.cuda.device_count()
             if card >= cards:
                 raise InputError(f"This machine has {cards} cards. Start that many processes.")
             torch.cuda.set_device(card)

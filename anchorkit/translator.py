@@ -2,19 +2,16 @@
 
 import threading
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from anchorkit.errors import InputError
 from anchorkit.model.folder import ModelFolder
-from anchorkit.text.lines import PathLike
+from anchorkit.text.lines import PathLike, windows
 
 if TYPE_CHECKING:
     from anchorkit.decoding.text import TextDecoder
-
-WINDOW = 16_384  # Lines that are sorted by length together.
-_WINDOW_CHARACTERS = 2_000_000  # Bounds the memory when lines are paragraphs.
 
 
 class Translator:
@@ -50,19 +47,7 @@ class Translator:
         if self._decoder is None:
             return [self.folder.lexicons[to].anchor(line) for line in lines]
         translations = []
-        for window in _windows(unicodedata.normalize("NFC", line) for line in lines):
+        for window in windows(unicodedata.normalize("NFC", line) for line in lines):
             with self._lock:
                 translations += self._decoder.translate(window, to, beam)
         return translations
-
-
-def _windows(lines: Iterable[str]) -> Iterator[list[str]]:
-    window, characters = [], 0
-    for line in lines:
-        window.append(line)
-        characters += len(line)
-        if len(window) == WINDOW or characters > _WINDOW_CHARACTERS:
-            yield window
-            window, characters = [], 0
-    if window:
-        yield window

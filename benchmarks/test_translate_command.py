@@ -10,8 +10,7 @@ import pytest
 from anchorkit import Anchorer, GreedyDecoder
 from anchorkit.kernels.tokens import padded
 from anchorkit.model.folder import ModelFolder
-from anchorkit.text.lines import read_lines
-from anchorkit.translator import WINDOW
+from anchorkit.text.lines import WINDOW, read_lines
 from benchmarks.timing import seconds
 
 

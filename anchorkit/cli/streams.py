@@ -6,13 +6,17 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeGuard
 
 from anchorkit.errors import InputError
-from anchorkit.files import replacing
-from anchorkit.text.lines import read_lines, stream_lines
+from anchorkit.files import is_ordinary, replacing
+from anchorkit.text.lines import WINDOW, encode_lines, read_lines, stream_lines
 
 _STANDARD = Path("-")
+
+
+def is_file(path: Path | None) -> TypeGuard[Path]:
+    return path is not None and path != _STANDARD and is_ordinary(path)
 
 
 def input_lines(path: Path | None) -> Iterator[str]:
@@ -51,12 +55,11 @@ def convert_lines(
 ) -> None:
     with output_stream(target) as stream:
         for window in _as_they_arrive(input_lines(source)):
-            stream.write("".join(line + "\n" for line in convert(window)).encode())
+            stream.write(encode_lines(convert(window)))
             stream.flush()
 
 
 def _as_they_arrive(lines: Iterator[str]) -> Iterator[list[str]]:
-    from anchorkit.translator import WINDOW
 
     ready: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
     room = threading.Event()

@@ -4,7 +4,7 @@ import fileinput
 import os
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
@@ -13,6 +13,8 @@ from anchorkit.errors import InputError
 PathLike = str | os.PathLike[str]
 
 MAX_LINE_BYTES = 1 << 20
+WINDOW = 16_384  # Lines that are worked on together.
+_WINDOW_CHARACTERS = 2_000_000  # Bounds the memory when lines are paragraphs.
 
 
 @contextmanager
@@ -52,3 +54,19 @@ def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
             )
         line = line.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
         yield unicodedata.normalize("NFC", line)
+
+
+def windows(lines: Iterable[str], size: int = WINDOW) -> Iterator[list[str]]:
+    window, characters = [], 0
+    for line in lines:
+        window.append(line)
+        characters += len(line)
+        if len(window) == size or characters > _WINDOW_CHARACTERS:
+            yield window
+            window, characters = [], 0
+    if window:
+        yield window
+
+
+def encode_lines(lines: Iterable[str]) -> bytes:
+    return "".join(line + "\n" for line in lines).encode()

@@ -1,0 +1,39 @@
+"""The public `translate_file`."""
+
+from pathlib import Path
+
+from anchorkit import __version__
+from anchorkit.errors import InputError
+from anchorkit.files import is_ordinary
+from anchorkit.pipeline.files import digest
+from anchorkit.pipeline.sharded import convert_file
+from anchorkit.team import Team
+from anchorkit.text.lines import PathLike
+from anchorkit.translator import Translator
+
+
+def translate_file(
+    model: PathLike,
+    source: PathLike,
+    target: PathLike,
+    to: str,
+    beam: int = 1,
+    device: str = "auto",
+    precision: str = "auto",
+) -> None:
+    """Translate line for line. The same call resumes, and torchrun's processes share the work."""
+    source, target = Path(source), Path(target)
+    for path in (source, target):
+        if not is_ordinary(path):
+            raise InputError(f"{path}: give a file, not a folder, a pipe or a device.")
+    with Team.join(device) as team:
+        translator = Translator.load(model, device, precision)
+        translator.translate([], to, beam)  # Refuses a wrong option before any work.
+        files = team.led(lambda: _digests(Path(model), {source.resolve(), target.resolve()}))
+        job = {"version": __version__, "model": files, "options": [to, beam, precision]}
+        convert_file(lambda lines: translator.translate(lines, to, beam), source, target, job, team)
+
+
+def _digests(folder: Path, leave_out: set[Path]) -> list[str]:
+    files = (path for path in sorted(folder.iterdir()) if path.is_file())
+    return [digest(path) for path in files if path.resolve() not in leave_out]

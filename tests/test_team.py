@@ -1,0 +1,121 @@
+"""Two local processes, over gloo."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+import anchorkit
+from anchorkit.team import Team
+from anchorkit.training.pairs import Pairs
+from anchorkit.training.updater import Updater
+from tests.example import DICTIONARIES, TEXT
+from tests.models import random_batch, random_model
+from tests.pipeline.runs import metrics, quick, weights
+
+pytestmark = pytest.mark.slow
+ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
+
+
+def torchrun(*arguments):
+    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    command += ["--master-addr=127.0.0.1", f"--master-port={free_port()}", "-m", "anchorkit"]
+    result = subprocess.run([*command, *arguments], env=ONE_THREAD, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stderr
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def ranks(*arguments):
+    """Without torchrun, which would itself stop the survivor, as it can't on another machine."""
+    shared = {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port())}
+    processes = [
+        subprocess.Popen(
+            [sys.executable, *map(str, arguments)],
+            env=ONE_THREAD | shared | {"RANK": rank, "LOCAL_RANK": rank},
+            cwd=Path(__file__).parents[1],
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        for rank in "01"
+    ]
+    try:
+        yield processes
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def kill_one(processes, victim, once):
+    while not once():
+        assert all(process.poll() is None for process in processes)
+        time.sleep(0.01)
+    processes[victim].kill()
+    survivor = processes[1 - victim]
+    said = survivor.communicate(timeout=60)[1]
+    assert survivor.returncode == 1 and "Lost touch" in said and "Traceback" not in said
+
+
+def gradients(team):
+    found = {}
+    for rows in (7, 1):  # With one row, a process is idle.
+        model = random_model(dropout=0)
+        sides = (random_batch(model, list(range(n, n + rows)), n) for n in (2, 5))
+        updater = Updater(model, "fp32", clip=1e9, team=team)
+        updater.update(Pairs.of(*sides, 0, 1), 0)
+        found[f"{rows} loss"] = torch.tensor(updater.tally()[0])
+        found |= {f"{rows} {k}": p.grad for k, p in model.named_parameters() if p.grad is not None}
+    return found
+
+
+def save_gradients(folder):
+    with Team.join("cpu") as team:
+        save_file(gradients(team), f"{folder}/{team.rank}")
+
+
+def test_gradients_match_one_process_on_the_joined_batch(tmp_path):
+    script = f"from tests.test_team import save_gradients; save_gradients({str(tmp_path)!r})"
+    with ranks("-c", script) as processes:
+        for process in processes:
+            assert process.wait() == 0, process.stderr.read()
+    for rank in "01":
+        torch.testing.assert_close(load_file(tmp_path / rank), gradients(Team()))
+
+
+def test_a_team_trains_and_outlives_a_death(tmp_path):
+    options = quick(tmp_path)
+    flags = ["train", "--method=biview", "--pretrain=acp", "--steps=60", "--device=cpu"]
+    flags += [f"--text={code}={path}" for code, path in options["text"].items()]
+    flags += [f"--set={name}={value}" for name, value in options["overrides"].items()]
+    flags += [f"--dictionary=fr-en={DICTIONARIES['fr-en']}"]
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    said = torchrun(*flags, f"--out={whole}")
+    assert said.count("in each of 2 processes") == 1 and metrics(whole)[-1]["update"] == 60
+
+    with ranks("-m", "anchorkit", *flags, f"--out={broken}") as processes:
+        kill_one(processes, 0, (broken / "model.json").exists)
+    assert "Resuming" in torchrun(*flags, f"--out={broken}")
+    assert weights(broken) == weights(whole)
+
+
+def test_a_team_translates_in_order_and_outlives_a_death(tmp_path, model_folder):
+    flags = ["translate", model_folder, "--to=en", "--device=cpu", f"--input={TEXT['fr']}"]
+    flags += [f"--output={tmp_path / 'out'}"]
+    with ranks("-m", "anchorkit", *flags) as processes:
+        kill_one(processes, 1, lambda: any(tmp_path.glob(".out*/1.part")))
+    torchrun(*flags)
+    anchorkit.translate_file(model_folder, TEXT["fr"], tmp_path / "alone", "en", device="cpu")
+    assert (tmp_path / "out").read_bytes() == (tmp_path / "alone").read_bytes()
