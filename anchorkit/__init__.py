@@ -22,6 +22,7 @@ _HOMES = {
     "Transformer": "model.transformer",
     "Translator": "translator",
     "Vocabulary": "text.vocabulary",
+    "align_words": "statistical.words.aligner",
     "anchor": "dictionary.loading",
     "evaluate": "evaluation.scores",
     "read_dictionary": "dictionary.reading",

@@ -26,3 +26,11 @@ def test_the_examples_objective_joins_the_loop(tmp_path, monkeypatch):
     )
     own_objective.main(tmp_path / "model", steps=4)
     assert {(p.source_language, p.target_language) for p in made} == {(2, 0), (3, 1)}
+
+
+def test_the_word_alignment_example_gives_what_it_says():
+    manual = (ROOT / "docs/word-alignment.md").read_text("utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.S)), names)
+    assert names["links"][0] == [(0, 0), (1, 2), (2, 1)]
+    assert ("cat", "chat") in names["learnt"].pairs

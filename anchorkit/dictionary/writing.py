@@ -10,9 +10,13 @@ from anchorkit.files import replacing
 from anchorkit.text.lines import PathLike
 
 
-def write_tsv(dictionary: Dictionary, path: PathLike) -> None:
+def check_tsv_name(path: PathLike) -> None:
     if Path(path).suffix.lower() in (".gz", ".bz2", ".csv", ".xlsx"):
         raise InputError(f"{path}: this will be plain tab-separated text. Name it .tsv.")
+
+
+def write_tsv(dictionary: Dictionary, path: PathLike) -> None:
+    check_tsv_name(path)
     try:
         with replacing(Path(path)) as stream:
             text = codecs.getwriter("utf-8")(stream)

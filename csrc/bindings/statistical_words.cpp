@@ -116,9 +116,9 @@ Bitext bitext_for(const Model& model, const Arrays& source, const Arrays& target
 }
 
 py::tuple expected_counts(const Model& model, const Arrays& source, const Arrays& target,
-                          float min_count, int threads) {
+                          int threads) {
   const Bitext bitext = bitext_for(model, source, target);
-  const auto sums = released(threads, [&] { return expect(bitext, model, min_count, threads); });
+  const auto sums = released(threads, [&] { return expect(bitext, model, threads); });
   const auto& [forward, reverse] = sums.jumps;
   return py::make_tuple(as_array(sums.pairs), py::make_tuple(forward.taken, reverse.taken),
                         py::make_tuple(forward.offered, reverse.offered));

@@ -21,11 +21,11 @@ METHODS: tuple[str, ...] = get_args(Method)
 PAIR_COUNT = np.dtype([("source", np.int32), ("target", np.int32), ("count", np.float64)])
 NEAR_JUMPS = np.arange(-7, 9)  # As in posteriors.h. Longer jumps share one more weight.
 
-WORD_SMOOTHING = 20.0  # The formulas are in lexicon.h.
-STEM_SMOOTHING = 5.0
+WORD_SMOOTHING = 30.0  # The formulas are in lexicon.h.
+STEM_SMOOTHING = 0.5
 UNLINKED_RATE = 0.2
-MIN_SHARE = 0.002  # These two keep the table small: see passes.h.
-MIN_COUNT = 0.0005
+MIN_SHARE = 0.05  # Keeps the first table small: see passes.h.
+TINY_TEXT = 2000  # With fewer words, most are found by elimination, which takes Model 1 longer.
 MIN_JUMP = 1e-5  # Of the likeliest jump's weight.
 
 
@@ -57,7 +57,7 @@ def align_ids(
     stems: tuple[np.ndarray, np.ndarray] | None = None,
     symmetrise: str = "posterior",
     threshold: float = 0.5,
-    model1_rounds: int = 4,
+    model1_rounds: int | None = None,
     hmm_rounds: int = 4,
     threads: int | None = None,
 ) -> Alignment:
@@ -82,28 +82,31 @@ def align_ids(
         )
 
     counts = _statistical.count_cooccurrences(*texts, *words, MIN_SHARE, threads)
-    for _ in range(model1_rounds - 1):
-        counts, _, _ = model(counts, None).expected_counts(*texts, MIN_COUNT, threads)
+    usual_rounds = 12 if len(source.tokens) < TINY_TEXT else 4
+    for _ in range((model1_rounds or usual_rounds) - 1):
+        counts, _, _ = model(counts, None).expected_counts(*texts, threads)
     jumps = first_jumps() if hmm_rounds else None
     for _ in range(hmm_rounds):
-        counts, taken, offered = model(counts, jumps).expected_counts(*texts, MIN_COUNT, threads)
+        counts, taken, offered = model(counts, jumps).expected_counts(*texts, threads)
         jumps = next_jumps(np.array(taken), np.array(offered))
     links = model(counts, jumps).links(*texts, METHODS.index(symmetrise), threshold, threads)
     return Alignment(*_by_pair(links, source, target), _table(counts))
 
 
-def check_options(symmetrise: str, threshold: float, model1_rounds: int, hmm_rounds: int) -> None:
+def check_options(
+    symmetrise: str, threshold: float, model1_rounds: int | None, hmm_rounds: int
+) -> None:
     if symmetrise not in METHODS:
         raise InputError(f"Can't symmetrise by {symmetrise!r}. Choose from {', '.join(METHODS)}.")
     if not 0 < threshold < 1:
         raise InputError(f"The threshold is {threshold}. Give a probability above 0 and below 1.")
-    if model1_rounds < 1 or hmm_rounds < 0:
+    if (model1_rounds is not None and model1_rounds < 1) or hmm_rounds < 0:
         raise InputError("Give 1 or more rounds of Model 1, and 0 or more of the HMM.")
 
 
 def first_jumps() -> np.ndarray:
     """For each direction, a mild liking for the next word."""
-    near = 1 / (1 + abs(NEAR_JUMPS - 1))
+    near = 1 / np.sqrt(1 + abs(NEAR_JUMPS - 1))
     return np.array([[*near, near.min()]] * 2)
 
 

@@ -17,7 +17,11 @@ Lexicon::Lexicon(const Vocabulary& source, const Vocabulary& target,
       pairs_(counts.size() + prior.size()),
       stem_pairs_(counts.size() + prior.size()) {
   for (const auto* entries : {&counts, &prior}) {
-    for (const PairCount& entry : *entries) {
+    for (size_t n = 0; n < entries->size(); ++n) {
+      const PairCount &entry = (*entries)[n],
+                      &soon = (*entries)[std::min(n + 16, entries->size() - 1)];
+      pairs_.prefetch(soon.source, soon.target);
+      stem_pairs_.prefetch(source.stems[soon.source], target.stems[soon.target]);
       pairs_.add(entry.source, entry.target, entry.count);
       stem_pairs_.add(source.stems[entry.source], target.stems[entry.target], entry.count);
     }

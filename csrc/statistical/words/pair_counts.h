@@ -19,8 +19,9 @@ struct PairCount {
 class PairCounts {
  public:
   explicit PairCounts(size_t expected = 0) {
-    while (size_t{1} << bits_ < 2 * expected) ++bits_;
-    slots_.resize(size_t{1} << bits_);
+    size_t slots = 16;
+    while (slots < 2 * expected) slots *= 2;
+    slots_.resize(slots);
   }
 
   void prefetch(int32_t source, int32_t target) const {
@@ -74,7 +75,6 @@ class PairCounts {
     }
   }
 
-  int bits_ = 4;
   size_t size_ = 0;
   std::vector<PairCount> slots_;
 };

@@ -9,6 +9,10 @@ namespace {
 
 constexpr size_t kPairsPerTask = 256, kWordsPerTask = 16;
 
+// To keep the table small, a link is dropped if the product of its two posteriors is this share of
+// what chance would give, within these bounds.
+constexpr float kShareOfChance = 0.3, kLeastAgreement = 1e-6, kEnoughAgreement = 1e-3;
+
 // What one thread writes to, on cache lines of its own.
 struct alignas(64) Worker {
   Direction forward, reverse;
@@ -28,6 +32,21 @@ struct alignas(64) Worker {
       model1_posteriors(reverse, model.unlinked_rate);
     }
     return true;
+  }
+
+  void count_links(const Model& model, Sentence source, Sentence target) {
+    const float needed =
+        std::clamp(kShareOfChance / (source.size * target.size), kLeastAgreement, kEnoughAgreement);
+    for (int i = 0; i < source.size; ++i) {
+      for (int j = 0; j < target.size; ++j) {
+        const float there = forward.links[j][i], back = reverse.links[i][j];
+        if (there * back < needed) continue;
+        // Model 1 is so unsure in a long sentence that the product would leave it nothing to learn
+        // from.
+        const float count = model.jumps ? there * back : std::min(there, back);
+        pairs.add(source.words[i], target.words[j], rounded(count));
+      }
+    }
   }
 };
 
@@ -60,10 +79,14 @@ std::vector<std::vector<size_t>> occurrences(const Bitext& bitext, size_t words)
 std::vector<PairCount> cooccurrences(const Bitext& bitext, const Vocabulary& source,
                                      const Vocabulary& target, double min_share, int threads) {
   const auto pairs_of = occurrences(bitext, source.stems.size());
-  std::vector<std::vector<double>> rows(threads);
+  struct Meetings {
+    int64_t times = 0;
+    double count = 0;
+  };
+  std::vector<std::vector<Meetings>> rows(threads);
   std::vector<std::vector<PairCount>> kept(pairs_of.size());
   for_ranges(pairs_of.size(), kWordsPerTask, threads, [&](size_t begin, size_t end, int worker) {
-    std::vector<double>& row = rows[worker];
+    std::vector<Meetings>& row = rows[worker];
     row.resize(target.stems.size());
     std::vector<int32_t> seen;
     for (size_t e = begin; e < end; ++e) {
@@ -71,15 +94,16 @@ std::vector<PairCount> cooccurrences(const Bitext& bitext, const Vocabulary& sou
         const Sentence sentence = bitext.target[n];
         const double count = rounded(1. / std::max(bitext.source[n].size, sentence.size));
         for (int j = 0; j < sentence.size; ++j) {
-          if (row[sentence.words[j]] == 0) seen.push_back(sentence.words[j]);
-          row[sentence.words[j]] += count;
+          Meetings& meetings = row[sentence.words[j]];
+          if (meetings.times++ == 0) seen.push_back(sentence.words[j]);
+          meetings.count += count;
         }
       }
       for (int32_t f : seen) {
-        if (row[f] >= min_share * std::min(source.frequencies[e], target.frequencies[f])) {
-          kept[e].push_back({int32_t(e), f, row[f]});
+        if (row[f].times >= min_share * std::min(source.frequencies[e], target.frequencies[f])) {
+          kept[e].push_back({int32_t(e), f, row[f].count});
         }
-        row[f] = 0;
+        row[f] = {};
       }
       seen.clear();
     }
@@ -87,20 +111,13 @@ std::vector<PairCount> cooccurrences(const Bitext& bitext, const Vocabulary& sou
   return joined(kept);
 }
 
-Expectations expect(const Bitext& bitext, const Model& model, float min_count, int threads) {
+Expectations expect(const Bitext& bitext, const Model& model, int threads) {
   std::vector<Worker> workers(threads);
   for_ranges(bitext.size, kPairsPerTask, threads, [&](size_t begin, size_t end, int thread) {
     Worker& worker = workers[thread];
     for (size_t n = begin; n < end; ++n) {
       const Sentence source = bitext.source[n], target = bitext.target[n];
-      if (!worker.infer(model, source, target)) continue;
-      for (int i = 0; i < source.size; ++i) {
-        for (int j = 0; j < target.size; ++j) {
-          const float count = worker.forward.links[j][i] * worker.reverse.links[i][j];
-          if (count < min_count) continue;
-          worker.pairs.add(source.words[i], target.words[j], rounded(count));
-        }
-      }
+      if (worker.infer(model, source, target)) worker.count_links(model, source, target);
     }
   });
 

@@ -20,13 +20,13 @@ struct Expectations {
   std::array<JumpCounts, 2> jumps;
 };
 
-// The first round of EM, in which all links are alike. A pair is dropped if it has less than
-// `min_share` of the occurrences of even its rarer word.
+// The first round of EM, in which all links are alike. Two words are dropped if they meet in less
+// than `min_share` of the occurrences of even the rarer one.
 std::vector<PairCount> cooccurrences(const Bitext& bitext, const Vocabulary& source,
                                      const Vocabulary& target, double min_share, int threads);
 
-// A later round. A link counts as far as the two directions agree on it, if that is `min_count`.
-Expectations expect(const Bitext& bitext, const Model& model, float min_count, int threads);
+// A later round. A link counts as far as the two directions agree on it.
+Expectations expect(const Bitext& bitext, const Model& model, int threads);
 
 // Positions count from the start of each text, and are in order.
 std::vector<Link> find_links(const Bitext& bitext, const Model& model, Method method,

@@ -79,14 +79,17 @@ def posteriors(lexicon, source, target, *jumps):
 
 
 def cooccurrences(sources, targets):
-    counts = Counter()
+    counts, times = Counter(), Counter()
     for source, target in zip(sources, targets, strict=True):
         for e in source:
             for f in target:
                 counts[e, f] += 1 / max(len(source), len(target))
+                times[e, f] += 1
     left, right = (Counter(word for words in side for word in words) for side in (sources, targets))
     share = training.MIN_SHARE
-    return {(e, f): n for (e, f), n in counts.items() if n >= share * min(left[e], right[f])}
+    return {
+        (e, f): counts[e, f] for (e, f), n in times.items() if n >= share * min(left[e], right[f])
+    }
 
 
 def train(sources, targets, prior, stems, model1_rounds, hmm_rounds):
@@ -104,8 +107,9 @@ def train(sources, targets, prior, stems, model1_rounds, hmm_rounds):
                 reverse = posteriors(back, target, source, jumps[1], taken[1], offered[1])
             matrices.append((forward, reverse))
             for (i, j), count in np.ndenumerate(forward * reverse):
-                if count >= training.MIN_COUNT:
-                    counts[source[i], target[j]] += count
+                if count >= np.clip(0.3 / forward.size, 1e-6, 1e-3):
+                    lesser = min(forward[i, j], reverse[i, j])
+                    counts[source[i], target[j]] += lesser if jumps[0] is None else count
         return counts, training.next_jumps(taken, offered), matrices
 
     counts, jumps = cooccurrences(sources, targets), (None, None)

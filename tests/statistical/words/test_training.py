@@ -51,7 +51,7 @@ def f1(found, gold):
 
 @pytest.mark.parametrize("rounds", [(1, 0), (3, 0), (1, 1), (2, 3)])
 def test_counts_and_links_match_the_reference(rounds, monkeypatch):
-    monkeypatch.setattr(training, "MIN_SHARE", 0.02)  # So that a small text loses some pairs too.
+    monkeypatch.setattr(training, "MIN_SHARE", 0.35)  # So that a small text loses some pairs too.
     sources, targets, _ = cipher(20, 30, 22)
     sources += [[], [3, 4], [], list(range(20))]
     targets += [[5], [], [], [*range(12, 20), *range(12)]]
@@ -87,6 +87,11 @@ def test_a_cipher_is_recovered_and_word_order_helps():
     table = alignment.table
     for likely in (table.forward > 0.9, (table.reverse > 0.9) & (table.target < 40)):
         assert table.source[likely].tolist() == table.target[likely].tolist() == list(range(40))
+
+
+def test_a_text_of_only_long_lines_is_still_learnt():
+    sources, targets, gold = cipher(30, 500, 300)
+    assert f1(links_of(aligned(sources, targets)), gold) > 0.9
 
 
 def test_threads_change_nothing():
