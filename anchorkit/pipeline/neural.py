@@ -5,7 +5,7 @@ and 3, if the method has anchors, are the same texts anchored.
 """
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
@@ -30,7 +30,11 @@ from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.supervisor import Stage, Supervisor
 from anchorkit.team import Team
 from anchorkit.text.segments import segments
-from anchorkit.training.initialise import initialise, start_decoder_from_encoder
+from anchorkit.training.initialise import (
+    initialise,
+    start_by_reading_neighbours,
+    start_decoder_from_encoder,
+)
 from anchorkit.training.masked import HeldOutPieces, Masking, masked_loss
 from anchorkit.training.methods import METHODS, Materials, supervised
 from anchorkit.training.objectives import Objective
@@ -83,18 +87,20 @@ def train_network(
     objectives += supervised(texts["parallel"], materials.texts) if "parallel" in texts else []
     objectives += more_objectives(materials) if more_objectives else []
     best = Best(_translator(prepared, settings, materials, anchorers), _criterion(prepared), out)
-    stages = [Stage("translation", objectives, model.loss, best.validate)]
+    stages = [Stage("translation", recipe, objectives, model.loss, best.validate)]
     if settings.pretrains:
         stages.insert(0, _pretraining(prepared, materials, texts, settings, out, team))
 
     every_text = [text for group in texts.values() for text in group]
-    supervisor = Supervisor(model, best, every_text, settings, recipe, team, started, say)
+    supervisor = Supervisor(model, best, every_text, settings, team, started, say)
     if not supervisor.resumes:
         if settings.pretrained:
             load_weights(model, Path(settings.pretrained, ENCODER))
         else:
             start = settings.initial_embeddings if prepared.vectors is None else prepared.vectors
-            initialise(model, list(materials.texts), start, recipe.start_by_copying)
+            initialise(model, list(materials.texts), start, recipe.head_start)
+            if settings.pretrains and recipe.head_start:
+                start_by_reading_neighbours(model)
         team.spread(list(model.state_dict().values()))
     supervisor.run(stages)
 
@@ -154,4 +160,6 @@ def _pretraining(
 
     objectives: list[Objective] = [Masking(text, recipe.stream) for text in read]
     judge = HeldOutPieces(model, read, held_out, recipe.stream)
-    return Stage("pretraining", objectives, partial(masked_loss, model), judge, finish)
+    # Only a few of its tokens are targets, and with no decoder the update is still no slower.
+    larger = replace(recipe, batch_tokens=3 * recipe.batch_tokens)
+    return Stage("pretraining", larger, objectives, partial(masked_loss, model), judge, finish)

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.embeddings import WordVectors, map_vectors
+from anchorkit.embeddings.pieces import piece_vectors
 from anchorkit.errors import InputError
 from anchorkit.files import replacing, write_bytes, write_json
 from anchorkit.kernels.noise import Noise
@@ -107,4 +109,11 @@ def _inherit(settings: Settings, languages: list[str]) -> tuple[list[str], str, 
 
 
 def _mapped_vectors(inputs: Inputs, settings: Settings, vocabulary: Vocabulary) -> np.ndarray:
-    raise NotImplementedError
+    (first, first_survey), (second, second_survey) = inputs.surveys.items()
+    source, target = map_vectors(
+        WordVectors.of_text(inputs.paths[first], first_survey, settings.seed),
+        WordVectors.of_text(inputs.paths[second], second_survey, settings.seed),
+        inputs.dictionaries[second] if settings.embeddings == "swet" else None,
+        settings.seed,
+    )
+    return piece_vectors([(source, first_survey), (target, second_survey)], vocabulary).numpy()

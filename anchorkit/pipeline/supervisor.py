@@ -38,6 +38,7 @@ _CLOSING_SECONDS = 2.5  # To load the result, and for the process to start and e
 @dataclass(frozen=True)
 class Stage:
     name: str
+    recipe: Recipe
     objectives: list[Objective]
     loss: Loss
     judge: Callable[[int], Verdict]  # Given the run's updates so far.
@@ -60,13 +61,12 @@ class Supervisor:
         best: Best,
         texts: list[Text],
         settings: Settings,
-        recipe: Recipe,
         team: Team,
         started: float,
         say: Say,
     ) -> None:
         self.model, self.best, self.texts, self.team = model, best, texts, team
-        self.settings, self.recipe, self.started, self.say = settings, recipe, started, say
+        self.settings, self.started, self.say = settings, started, say
         self.path = best.out / SCRATCH / SNAPSHOT
         self.resumes = self.path.exists()
         self.place, self.divergence = Place(), Divergence(model.config.vocab_size)
@@ -98,7 +98,12 @@ class Supervisor:
         return self.place.earlier_updates + self.loop.schedule.updates
 
     def _loop(self, is_last: bool) -> Loop:
-        settings, recipe, team, device = self.settings, self.recipe, self.team, self.model.device
+        settings, recipe, team, device = (
+            self.settings,
+            self.stage.recipe,
+            self.team,
+            self.model.device,
+        )
         share, steps, seconds = 1 if is_last else recipe.pretraining, None, None
         if settings.steps is not None:
             left = settings.steps - self.place.earlier_updates
@@ -139,11 +144,11 @@ class Supervisor:
         self.place.tallied = self.updates
         self._record({"loss": loss, "rate": schedule.rate, "skipped": updates - applied})
         if cause := self.divergence.cause(loss, applied, updates):
-            kept = self.best.folder.training.get("updates")
+            kept, rate = self.best.folder.training.get("updates"), self.stage.recipe.peak_rate
             raise RunError(
                 f"Training diverged by update {self.updates:,}: {cause}. "
                 + (f"{self.best.out} keeps the best model, of update {kept:,}. " if kept else "")
-                + f"Start again with a lower rate: --set peak_rate={self.recipe.peak_rate / 3:.2g}"
+                + f"Start again with a lower rate: --set peak_rate={rate / 3:.2g}"
             )
 
     def _validate(self, judge: Callable[[int], Verdict]) -> float:

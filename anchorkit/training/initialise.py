@@ -5,19 +5,21 @@ import torch
 from torch import Tensor
 
 from anchorkit.embeddings import ppmi_embeddings
+from anchorkit.embeddings.skip_gram import skip_gram_embeddings
 from anchorkit.model.layers import CrossAttention
 from anchorkit.model.transformer import Transformer
 from anchorkit.symbols import END, PAD
-from anchorkit.training.skip_gram import skip_gram_embeddings
 from anchorkit.training.texts import Text
 
 _TOKENS_PER_TEXT = {"cpu": 500_000, "cuda": 4_000_000}
 _OTHER_BRANCHES = 0.3  # Small enough at first that tokens and positions show through.
+_NEIGHBOURS, _NEIGHBOUR_GAIN = (-1, 1, -2, 2), 2.2
+_NEIGHBOUR_WAVES = [n / 64 for n in (0, 2, 4, 7, 11, 16, 22, 30)]  # From the shortest, at 0, to 1.
 
 
 @torch.no_grad()
 def initialise(
-    model: Transformer, texts: list[Text], embeddings: str | np.ndarray, start_by_copying: bool
+    model: Transformer, texts: list[Text], embeddings: str | np.ndarray, head_start: bool
 ) -> None:
     """Embeddings from co-occurrence, and each language's output bias from its pieces' frequency.
 
@@ -33,13 +35,39 @@ def initialise(
     else:
         vectors = _resized(torch.from_numpy(embeddings).to(model.device), width)
     model.embedding.copy_(torch.where(vectors.any(1, keepdim=True), vectors, model.embedding))
-    if start_by_copying:
+    if head_start:
         _start_by_copying(model)
     for text, batch in zip(texts, batches, strict=True):
         counts = batch.flatten().bincount(minlength=size).float()
         counts[PAD], counts[END] = 0, len(batch)
         frequency = (counts + 0.1).log()
         model.output_bias[text.language] = frequency - frequency.mean()
+
+
+@torch.no_grad()
+def start_by_reading_neighbours(model: Transformer) -> None:
+    """Point the encoder's first heads at the tokens on either side.
+
+    A masked language model learns little until it has found them, and from random weights that
+    takes about as long as a short run's whole pretraining.
+    """
+    width, head_size = model.config.width, model.config.head_size
+    waves = (torch.tensor(_NEIGHBOUR_WAVES, device=model.device) * width / 2).long()
+    columns = torch.cat([waves, waves + width // 2])  # Their sines, and their cosines.
+    for embedding in (model.embedding, model.language_embedding):
+        if embedding is not None:
+            embedding[:, columns] = 0  # So that these dimensions hold the position alone.
+    gain = _NEIGHBOUR_GAIN * head_size**0.25
+    for head, offset in enumerate(_NEIGHBOURS):
+        # Turning each wave by its step from one position to the next moves a position along.
+        sin, cos = model.sinusoids[abs(offset), columns].chunk(2)
+        sin, cos = sin.diag() * (1 if offset > 0 else -1), cos.diag()
+        move = torch.cat([torch.cat([cos, sin], 1), torch.cat([-sin, cos], 1)])
+        for language in range(model.config.languages):
+            weight = model.encoder_layers(language)[0].self_attention.query_key_value.weight
+            queries, keys, _ = weight.view(3, -1, head_size, width)[:, head, : len(columns)]
+            queries.zero_()[:, columns] = gain * move
+            keys.zero_()[:, columns] = gain * torch.eye(len(columns), device=model.device)
 
 
 @torch.no_grad()

@@ -29,7 +29,7 @@ class Recipe:
     dropout: float = 0.1
     smoothing: float = 0.1
     noise: Noise = field(default_factory=Noise)
-    start_by_copying: bool = True
+    head_start: bool = True  # Whether attention starts by copying, and by reading neighbours.
     cross_from: float = 0.3  # The share of a Bi-view run that passes before the views are joined.
     pretraining: float = 0.25  # The share of the budget that pretraining takes, if it is asked for.
     stream: int = 256  # Pieces that pretraining reads at once.
@@ -38,7 +38,7 @@ class Recipe:
         ModelConfig.preset(self.preset, vocab_size=1000, dropout=self.dropout)
         ranges = {
             "pieces": (1, 1_000_000),
-            "batch_tokens": (16, 1_000_000),
+            "batch_tokens": (16, 10**9),
             "batches_per_round": (1, 1000),
             "peak_rate": (1e-12, 1e6),
             "warmup": (1, 10**9),
@@ -84,7 +84,7 @@ def paper_recipe(pretrained: bool, preset: str | None) -> Recipe:
         interval=MAX_INTERVAL,
         smoothing=0,
         noise=_NOISES.get(preset, Noise()),
-        start_by_copying=False,
+        head_start=False,
         stream=256,
     )
 
