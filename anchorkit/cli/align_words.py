@@ -33,7 +33,7 @@ def words(
     export_dictionary: Annotated[
         Path | None, Option(help="Write the likely translations to this TSV file.")
     ] = None,
-    min_count: Annotated[int, Option(min=1, help="Links that such a translation needs.")] = 1,
+    min_count: Annotated[int, Option(min=1, help="Links that such a translation needs.")] = 2,
     export_table: Annotated[
         Path | None, Option(help="Write every count and probability to this TSV file.")
     ] = None,

@@ -57,7 +57,7 @@ class WordAlignment:
             yield words[e], translations[f], count, forward, reverse
 
     def dictionary(
-        self, source: str, target: str, min_count: int = 1, min_probability: float = 0.1
+        self, source: str, target: str, min_count: int = 2, min_probability: float = 0.1
     ) -> Dictionary:
         """The likely translations of words with letters in them. Name the two languages."""
         pairs = [

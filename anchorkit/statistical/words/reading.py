@@ -52,7 +52,7 @@ def split_pairs(lines: Iterable[str], name: str) -> Iterator[tuple[str, str]]:
         if SEPARATOR in target or target.startswith("|"):
             raise InputError(
                 f"{name}:{number}: {SEPARATOR} occurs more than once, so the sides are unclear. "
-                "Keep only the one between the sentence and its translation."
+                "Keep only the one between the sides, and end each pair with a newline."
             )
         yield source, target
 

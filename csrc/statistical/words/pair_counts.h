@@ -18,11 +18,7 @@ struct PairCount {
 
 class PairCounts {
  public:
-  explicit PairCounts(size_t expected = 0) {
-    size_t slots = 16;
-    while (slots < 2 * expected) slots *= 2;
-    slots_.resize(slots);
-  }
+  explicit PairCounts(size_t expected = 0) : slots_(expected * 3 / 2 + 16) {}
 
   void prefetch(int32_t source, int32_t target) const {
     __builtin_prefetch(&slots_[home(source, target)]);
@@ -34,8 +30,8 @@ class PairCounts {
     PairCount& slot = slots_[find(source, target)];
     size_ += slot.source < 0;
     slot = {source, target, slot.count + count};
-    if (2 * size_ > slots_.size()) {
-      PairCounts larger(size_);
+    if (3 * size_ > 2 * slots_.size()) {
+      PairCounts larger(slots_.size());
       larger.add(*this);
       *this = std::move(larger);
     }
@@ -46,8 +42,6 @@ class PairCounts {
       if (slot.source >= 0) add(slot.source, slot.target, slot.count);
     }
   }
-
-  size_t size() const { return size_; }
 
   // In no fixed order.
   std::vector<PairCount> entries() const {
@@ -60,16 +54,17 @@ class PairCounts {
   }
 
  private:
-  // The hash's low bits choose the slot. With the high ones, copying a table in its own order into
-  // a smaller one would pile the entries up at one end.
+  // The hash differs with the table's size. Otherwise, copying a table in its own order into a
+  // smaller one would pile the entries up at one end.
   size_t home(int32_t source, int32_t target) const {
-    const uint64_t hash =
-        uint64_t(source) * 0x9e3779b97f4a7c15 + uint64_t(target) * 0xc2b2ae3d27d4eb4f;
-    return (hash >> 32) & (slots_.size() - 1);
+    const uint64_t factor = (2 * slots_.size() + 1) * 0x9e3779b97f4a7c15;
+    const uint64_t key = uint64_t(source) << 32 | uint32_t(target);
+    const uint64_t mixed = key * 0xc2b2ae3d27d4eb4f;
+    return (__uint128_t((mixed ^ mixed >> 32) * factor) * slots_.size()) >> 64;
   }
 
   size_t find(int32_t source, int32_t target) const {
-    for (size_t at = home(source, target);; at = (at + 1) & (slots_.size() - 1)) {
+    for (size_t at = home(source, target);; at = at + 1 < slots_.size() ? at + 1 : 0) {
       const PairCount& slot = slots_[at];
       if ((slot.source < 0) | ((slot.source == source) & (slot.target == target))) return at;
     }
