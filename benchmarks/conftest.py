@@ -18,6 +18,7 @@ def pytest_addoption(parser):
     group.addoption("--text", help="LANG=FILE, real text for --model to translate")
     group.addoption("--bitext", type=Path, help="`a ||| b` lines, for word alignment")
     group.addoption("--gold-links", type=Path, help="the right links of its first lines")
+    group.addoption("--task", type=Path, help="a folder of mono.LANG* and dict.SRC-TGT* files")
     group.addoption("--full", action="store_true", help="also run the slow rows")
     group.addoption("--results", type=Path, help="write the table to this Markdown file too")
     group.addoption("--trace-to", type=Path, help="write profiler traces into this folder")

@@ -1,7 +1,7 @@
 """One language's word vectors."""
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -78,12 +78,16 @@ def common_words(survey: Survey) -> list[str]:
     return [word for word, uses in survey.counts.most_common(MAX_WORDS) if uses >= MIN_USES]
 
 
+def spaced_lines(path: PathLike, survey: Survey) -> Iterator[str]:
+    """Every line, or of a big text every nth."""
+    return islice(read_lines(path), 0, survey.lines, -(-survey.words // MAX_TOKENS))
+
+
 def _ids(path: PathLike, survey: Survey, words: list[str]) -> Tensor:
-    """Evenly spaced lines end to end, with a window of padding between. Words count from 1."""
+    """The lines end to end, with a window of padding between. Words count from 1."""
     numbers = {word: number for number, word in enumerate(words, 1)}
-    stride = -(-survey.words // MAX_TOKENS)
     ids = array("q", [PAD])
-    for line in islice(read_lines(path), 0, survey.lines, stride):
+    for line in spaced_lines(path, survey):
         if found := split_words(line):
             ids.extend([numbers.get(fold(word), PAD) for word in found] + [PAD] * len(_WINDOW))
     return torch.frombuffer(ids, dtype=torch.int64)
