@@ -4,9 +4,24 @@ Each side imports only what it needs, inside its function.
 """
 
 import re
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+
+# The command, and then its memory figures.
+MEASURED = """
+import atexit, anchorkit.cli
+atexit.register(lambda: print(open("/proc/self/status").read()))
+anchorkit.cli.main()
+"""
+
+
+def run_command(*arguments):
+    """Run anchorkit, and return its peak memory in MiB."""
+    status = subprocess.check_output([sys.executable, "-c", MEASURED, *arguments])
+    return int(re.search(rb"VmHWM:\s+(\d+)", status)[1]) >> 10
 
 
 def megabytes(function, *arguments):

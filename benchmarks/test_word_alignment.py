@@ -1,6 +1,5 @@
 """`anchorkit align words` beside other aligners, start-up included: time, errors and memory."""
 
-import re
 import subprocess
 import sys
 from functools import partial
@@ -12,15 +11,9 @@ import pytest
 
 from anchorkit.text.lines import read_lines
 from benchmarks.baselines import aligners
+from benchmarks.peak_memory import run_command
 
 TUNING_PAIRS = 150  # The defaults were chosen on so many pairs of the Hansards gold.
-
-# The command, and then its memory figures. Linux only.
-MEASURED = """
-import atexit, anchorkit.cli
-atexit.register(lambda: print(open("/proc/self/status").read()))
-anchorkit.cli.main()
-"""
 
 
 def invented(path, pairs):
@@ -64,8 +57,7 @@ def run(compare, title, bitext, gold, peers):
 
     def ours():
         output = folders["anchorkit"] / "both.links"
-        command = [sys.executable, "-c", MEASURED, "align", "words", bitext, "--output", output]
-        peaks.append(int(re.search(rb"VmHWM:\s+(\d+)", subprocess.check_output(command))[1]) >> 10)
+        peaks.append(run_command("align", "words", bitext, "--output", output))
 
     def peer(name):
         subprocess.run([sys.executable, aligners.__file__, name, bitext, folders[name]], check=True)

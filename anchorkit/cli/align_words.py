@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from anchorkit.cli.options import Output, Threads, named_files
+from anchorkit.cli.options import Output, Threads, check_outputs, named_files
 from anchorkit.errors import InputError
 
 
@@ -62,7 +62,7 @@ def words(
         check_tsv_name(export_dictionary)
         if not sides:
             raise InputError("--export-dictionary needs the languages, as in --languages en-fr.")
-    _check_outputs([file, *(path for path, _ in files)], [output, export_dictionary, export_table])
+    check_outputs([file, *(path for path, _ in files)], [output, export_dictionary, export_table])
     parts = (read_dictionary(path, *pair) for path, pair in files)
     prior = reduce(Dictionary.merged, parts, Dictionary(*sides, [])) if sides else None
 
@@ -81,14 +81,3 @@ def words(
     if export_table:
         rows = ("{}\t{}\t{:.6g}\t{:.6g}\t{:.6g}".format(*row) for row in result.table())
         write_lines(chain(["source\ttarget\tcount\tforward\treverse"], rows), export_table)
-
-
-def _check_outputs(inputs: list[Path], outputs: list[Path | None]) -> None:
-    """Before the work, which may be long."""
-    used = {path.resolve() for path in inputs if path != Path("-")}
-    for path in filter(None, outputs):
-        if path.resolve() in used:
-            raise InputError(f"{path}: this file is named twice. Write to another file.")
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"{path}: can't write it. Name a file in a folder that exists.")
-        used.add(path.resolve())

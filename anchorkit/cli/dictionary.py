@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from anchorkit.cli.options import named_files, refuse_to_overwrite
+from anchorkit.cli.options import check_outputs, named_files
 from anchorkit.errors import InputError
 
 
@@ -41,7 +41,7 @@ def dictionary(
     source, target = files[0][1]
     if unknown := set(text_files) - {source, target}:
         raise InputError(f"--text {min(unknown)}: give a text in {source} or {target}.")
-    refuse_to_overwrite(output, [*(path for path, _ in files), *text_files.values()])
+    check_outputs([*(path for path, _ in files), *text_files.values()], [output])
 
     parts = [read_dictionary(path, *languages) for path, languages in files]
     merged = reduce(Dictionary.merged, parts)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from anchorkit.cli.options import Input, Output, Threads, refuse_to_overwrite
+from anchorkit.cli.options import Input, Output, Threads, check_outputs
 
 if TYPE_CHECKING:
     from anchorkit.statistical.lm.model import LanguageModel
@@ -28,9 +28,9 @@ def estimate(
     """Estimate an interpolated modified Kneser-Ney model."""
     from anchorkit.statistical.lm.model import LanguageModel
 
-    refuse_to_overwrite(output, [text])
+    check_outputs([text], [output])
     model = LanguageModel.estimate(_read(text), order, threads)
-    model.save(output, threads)
+    _save(model, output, threads)
     counts = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(model.counts, 1))
     print(f"Wrote {output}: {counts}", file=sys.stderr)
 
@@ -38,7 +38,7 @@ def estimate(
 @lm.command()
 def convert(model: Model, output: NewModel, threads: Threads = None) -> None:
     """Convert between ARPA and .safetensors."""
-    _load(model).save(output, threads)
+    _save(_load(model), output, threads)
 
 
 @lm.command()
@@ -48,7 +48,7 @@ def score(
     """Print the log10 probability of each line."""
     from anchorkit.cli.streams import write_lines
 
-    refuse_to_overwrite(target, [model])
+    check_outputs([model], [target])
     write_lines((f"{score:.6f}" for score in _load(model).score(_read(source), threads)), target)
 
 
@@ -72,7 +72,7 @@ def unscramble(
     """Put each line's words in their likeliest order (bag generation)."""
     from anchorkit.cli.streams import write_lines
 
-    refuse_to_overwrite(target, [model])
+    check_outputs([model], [target])
     write_lines(_load(model).unscramble(_read(source), beam, threads), target)
 
 
@@ -80,6 +80,10 @@ def _load(path: Path) -> "LanguageModel":
     from anchorkit.statistical.lm.model import LanguageModel
 
     return LanguageModel.load(path)
+
+
+def _save(model: "LanguageModel", path: Path, threads: int | None) -> None:
+    model.save("/dev/stdout" if path == Path("-") else path, threads)
 
 
 def _read(path: Path | None) -> "NumberedText":

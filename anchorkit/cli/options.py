@@ -36,6 +36,15 @@ def dictionary_files(values: list[str] | None) -> dict[str, list[Path]]:
     return files
 
 
-def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path]) -> None:
-    if output and output.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"{output}: this is one of the inputs. Write to another file.")
+def check_outputs(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
+    """Before the work, which may be long."""
+    read = {path.resolve() for path in inputs if path != Path("-")}
+    written = set()
+    for path in filter(None, outputs):
+        if path.resolve() in read:
+            raise InputError(f"{path}: this is one of the inputs. Write to another file.")
+        if path.resolve() in written:
+            raise InputError(f"{path}: this file is named twice. Write to another file.")
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"{path}: can't write it. Name a file in a folder that exists.")
+        written.add(path.resolve())

@@ -1,8 +1,6 @@
 #include <pybind11/stl.h>
 
-#include <algorithm>
-
-#include "bindings/buffers.h"
+#include "bindings/spans.h"
 #include "statistical/lm/arpa.h"
 #include "statistical/lm/bag.h"
 #include "statistical/lm/estimate.h"
@@ -18,19 +16,6 @@ namespace {
 using namespace statistical;
 using NgramArrays = std::tuple<py::array, py::array, py::array, py::array>;
 
-template <class T>
-Span<T> span(const py::array& array, size_t size, const std::string& name) {
-  return {checked<const T>(array, size, name), size};
-}
-
-// An array that takes over the vector's memory.
-template <class T>
-py::array owning(std::vector<T>&& values) {
-  auto* const kept = new std::vector<T>(std::move(values));
-  const py::capsule owner(kept, [](void* p) { delete static_cast<std::vector<T>*>(p); });
-  return py::array_t<T>(kept->size(), kept->data(), owner);
-}
-
 NgramArrays to_arrays(Ngrams&& ngrams) {
   return {owning(std::move(ngrams.contexts)), owning(std::move(ngrams.words)),
           owning(std::move(ngrams.probabilities)), owning(std::move(ngrams.backoffs))};
@@ -42,22 +27,6 @@ NgramsView to_ngrams(const NgramArrays& arrays) {
   return {span<int32_t>(contexts, size, "contexts"), span<int32_t>(words, size, "words"),
           span<float>(probabilities, size, "probabilities"),
           span<float>(backoffs, size, "backoffs")};
-}
-
-Sentences to_sentences(const py::array& ids, const py::array& offsets) {
-  const Sentences sentences{span<int32_t>(ids, ids.size(), "ids"),
-                            span<int64_t>(offsets, offsets.size(), "offsets")};
-  const Span<int64_t>& cuts = sentences.offsets;
-  require(cuts.size() > 0 && cuts[0] == 0 && cuts[cuts.size() - 1] == ids.size() &&
-              std::is_sorted(cuts.begin(), cuts.end()),
-          "offsets must rise from 0 to the number of ids");
-  return sentences;
-}
-
-template <class Work>
-auto without_gil(const Work& work) {
-  const py::gil_scoped_release released;
-  return work();
 }
 
 py::tuple number_words(const py::iterable& lines) {
@@ -82,11 +51,19 @@ NgramArrays estimate(const py::array& ids, const py::array& offsets, int32_t voc
   const Sentences sentences = to_sentences(ids, offsets);
   require(sentences.size() > 0, "there must be a sentence");
   require(vocabulary_size >= 0 && vocabulary_size < INT32_MAX - kMarkers, "too many words");
-  require(std::all_of(sentences.words.begin(), sentences.words.end(),
-                      [&](int32_t id) { return id >= 0 && id <= vocabulary_size; }),
-          "ids must be 0 to " + std::to_string(vocabulary_size));
+  require_ids(sentences.words, vocabulary_size + 1);
   return to_arrays(
       without_gil([&] { return estimate_kneser_ney(sentences, vocabulary_size, order, threads); }));
+}
+
+void write_to(std::vector<std::string> words, const NgramArrays& arrays, int threads,
+              const py::function& write) {
+  const NgramsView ngrams = to_ngrams(arrays);
+  const py::gil_scoped_release released;
+  write_arpa(std::move(words), ngrams, threads, [&](std::string_view text) {
+    const py::gil_scoped_acquire held;
+    write(py::bytes(text.data(), text.size()));
+  });
 }
 
 // Each sentence's words, then its end.
@@ -130,11 +107,7 @@ void bind_language_model(py::module_& module) {
     ArpaModel model = without_gil([&] { return read_arpa(text); });
     return py::make_tuple(model.words, to_arrays(std::move(model.ngrams)));
   });
-  module.def("write_arpa", [](std::vector<std::string> words, const NgramArrays& ngrams,
-                              int threads, const py::function& write) {
-    write_arpa(std::move(words), to_ngrams(ngrams), threads,
-               [&](std::string_view text) { write(py::bytes(text.data(), text.size())); });
-  });
+  module.def("write_arpa", write_to);
   py::class_<LanguageModel>(module, "LanguageModel")
       .def(py::init([](const NgramArrays& arrays) {
         const NgramsView ngrams = to_ngrams(arrays);

@@ -41,6 +41,12 @@ class Buffer {
   T* data() const { return data_.get(); }
   size_t bytes() const { return bytes_; }
 
+  // Hands the memory to the caller, for std::free.
+  T* release() {
+    bytes_ = 0;
+    return data_.release();
+  }
+
  private:
   struct Free {
     void operator()(T* data) const { std::free(data); }

@@ -98,7 +98,7 @@ def test_links_and_table_go_to_files(run, tmp_path):
         ("--dictionary fr-en=nouns.tsv --languages en-de", "one pair of languages"),
         ("--export-dictionary out.tsv", "--languages"),
         ("--languages en-fr --export-dictionary out.xlsx", "Name it .tsv"),
-        ("--output pairs", "named twice"),
+        ("--output pairs", "one of the inputs"),
         ("--output out --export-table out", "named twice"),
         ("--export-table nowhere/out", "folder that exists"),
         ("--symmetrise both", "grow-diag-final-and"),

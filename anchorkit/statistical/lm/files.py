@@ -27,7 +27,7 @@ class Ngrams(NamedTuple):
 
 
 def is_compact(path: Path) -> bool:
-    return ".safetensors" in path.suffixes[-2:]
+    return path.name.lower().endswith((".safetensors", ".safetensors.gz", ".safetensors.bz2"))
 
 
 def read_arpa(path: Path) -> tuple[list[str], Ngrams]:

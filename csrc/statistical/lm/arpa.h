@@ -18,7 +18,7 @@ struct ArpaModel {
 // Throws std::invalid_argument with "LINE: what is wrong".
 ArpaModel read_arpa(std::string_view text);
 
-// Hands the text to `write` piece by piece, in order.
+// Hands the text to `write` piece by piece, in order, on any of the threads.
 void write_arpa(std::vector<std::string> words, const NgramsView& ngrams, int threads,
                 const std::function<void(std::string_view)>& write);
 

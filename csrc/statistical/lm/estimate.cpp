@@ -15,10 +15,10 @@ constexpr size_t kGrain = 1 << 12;
 
 // The n-grams of one order, sorted. Indices count from the start of an order.
 struct Order {
-  std::vector<int32_t> words;
-  std::vector<int32_t> counts;
-  std::vector<int32_t> suffixes;  // The n-gram without its first word.
-  std::vector<int32_t> groups;    // Context c has the n-grams from groups[c] to groups[c + 1].
+  LargeVector<int32_t> words;
+  LargeVector<int32_t> counts;
+  LargeVector<int32_t> suffixes;  // The n-gram without its first word.
+  LargeVector<int32_t> groups;    // Context c has the n-grams from groups[c] to groups[c + 1].
 
   size_t size() const { return words.size(); }
 };
@@ -38,12 +38,12 @@ class Counter {
   }
 
   Order unigrams() {
-    Order order{std::vector<int32_t>(end_ + 1), std::vector<int32_t>(end_ + 1), {}, {0, end_ + 1}};
+    Order order{LargeVector<int32_t>(end_ + 1), LargeVector<int32_t>(end_ + 1), {}, {0, end_ + 1}};
     std::iota(order.words.begin(), order.words.end(), 0);
     for (int32_t word : text_) ++order.counts[word];
     firsts_.resize(order.size());
     std::exclusive_scan(order.counts.begin(), order.counts.end(), firsts_.begin(), 0);
-    std::vector<int32_t> next = firsts_;
+    LargeVector<int32_t> next = firsts_;
     places_.resize(text_.size());
     for (size_t i = 0; i < text_.size(); ++i) places_[next[text_[i]]++] = i;
     ngram_ending_at_ = text_;
@@ -66,7 +66,7 @@ class Counter {
     });
     std::partial_sum(order.groups.begin(), order.groups.end(), order.groups.begin());
 
-    std::vector<int32_t> firsts(order.groups.back());
+    LargeVector<int32_t> firsts(order.groups.back());
     for (auto* column : {&order.words, &order.counts, &order.suffixes}) {
       column->resize(firsts.size());
     }
@@ -92,7 +92,8 @@ class Counter {
 
   template <class Work>
   void for_each_context(const Order& order, const Work& work) {
-    for_ranges(order.size(), kGrain / 16, threads_, [&](size_t begin, size_t end, int) {
+    const size_t grain = order.size() / kGrain + 1;  // Small, since a few contexts are huge.
+    for_ranges(order.size(), grain, threads_, [&](size_t begin, size_t end, int) {
       for (size_t i = begin; i < end; ++i) {
         uint64_t* const first = places_.data() + firsts_[i];
         if (order.counts[i] > 0 && order.words[i] != end_) work(i, first, first + order.counts[i]);
@@ -102,9 +103,9 @@ class Counter {
 
   const int32_t end_;
   const int threads_;
-  std::vector<int32_t> text_, ngram_ending_at_;
-  std::vector<uint64_t> places_;  // Those of one n-gram lie together,
-  std::vector<int32_t> firsts_;   // starting here.
+  LargeVector<int32_t> text_, ngram_ending_at_;
+  LargeVector<uint64_t> places_;  // Those of one n-gram lie together,
+  LargeVector<int32_t> firsts_;   // starting here.
 };
 
 // Below the top order, a count is the number of different words that come before the n-gram.
@@ -115,7 +116,7 @@ void adjust_counts(Order& order, const Order& longer) {
 }
 
 // What is taken off a count of 0, 1, 2, and 3 or more.
-std::array<double, 4> estimate_discounts(const std::vector<int32_t>& counts) {
+std::array<double, 4> estimate_discounts(const LargeVector<int32_t>& counts) {
   std::array<int64_t, 6> seen{};
   for (int32_t count : counts) ++seen[std::min(count, 5)];
   const std::array<double, 4> for_little_text{0, 0.5, 1, 1.5};

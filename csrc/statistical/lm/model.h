@@ -65,7 +65,7 @@ class LanguageModel {
 
   int32_t vocabulary_size_;
   std::vector<Step> unigrams_;
-  std::vector<Context> contexts_;  // A state is the index of an n-gram.
+  LargeVector<Context> contexts_;  // A state is the index of an n-gram.
   NgramTable<Step> steps_;
 };
 

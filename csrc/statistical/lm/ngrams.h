@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "statistical/large_vector.h"
+#include "statistical/span.h"
+
 namespace anchorkit::statistical {
 
 // Of V words, word w has id w. Three markers follow: <unk> is V, <s> is V + 1 and </s> is V + 2.
@@ -23,34 +26,10 @@ struct BasicNgrams {
   size_t size() const { return words.size(); }
 };
 
-template <class T>
-struct Span {
-  const T* data;
-  size_t length;
-
-  size_t size() const { return length; }
-  const T& operator[](size_t i) const { return data[i]; }
-  const T* begin() const { return data; }
-  const T* end() const { return data + length; }
-};
-
-template <class T>
-using Vector = std::vector<T>;
-using Ngrams = BasicNgrams<Vector>;
+using Ngrams = BasicNgrams<LargeVector>;
 using NgramsView = BasicNgrams<Span>;
 
 // Where each order begins, and then the size. Throws unless the arrays are laid out as above.
 std::vector<size_t> checked_order_starts(const NgramsView& ngrams);
-
-// Sentence s is words[offsets[s]] up to words[offsets[s + 1]], without <s> and </s>.
-struct Sentences {
-  Span<int32_t> words;
-  Span<int64_t> offsets;
-
-  size_t size() const { return offsets.size() - 1; }
-  Span<int32_t> operator[](size_t s) const {
-    return {words.data + offsets[s], size_t(offsets[s + 1] - offsets[s])};
-  }
-};
 
 }  // namespace anchorkit::statistical

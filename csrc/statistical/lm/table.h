@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "statistical/lm/ngrams.h"
 
@@ -49,7 +48,7 @@ class NgramTable {
     }
   }
 
-  std::vector<Slot> slots_;
+  LargeVector<Slot> slots_;
 };
 
 }  // namespace anchorkit::statistical
