@@ -24,6 +24,7 @@ _HOMES = {
     "Vocabulary": "text.vocabulary",
     "WordSpace": "analysis.words",
     "align_words": "statistical.words.aligner",
+    "align_sentences": "statistical.sentences.aligner",
     "anchor": "dictionary.loading",
     "dictionary_coverage": "analysis.coverage",
     "draw_layers": "analysis.layer_chart",

@@ -1,0 +1,1 @@
+"""Sentence alignment: which lines of a document and its translation belong together."""
