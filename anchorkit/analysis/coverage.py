@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from anchorkit.analysis.inputs import read_given
 from anchorkit.dictionary.coverage import Coverage
 from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.dictionary.loading import Dictionaries, each_file, one_way, read_dictionaries
 from anchorkit.errors import InputError
 from anchorkit.text.lines import PathLike
 from anchorkit.text.survey import Survey
@@ -19,22 +19,21 @@ class Covered(NamedTuple):
 
 
 def dictionary_coverage(
-    dictionaries: Mapping[str, PathLike], text: Mapping[str, PathLike]
+    dictionaries: Dictionaries, text: Mapping[str, PathLike]
 ) -> dict[str, Covered]:
     """By direction, such as "fr-en", for each text. As in training, one dictionary serves both."""
     if not text:
         raise InputError("Give a text to cover, as in fr=FILE.")
+    if not each_file(dictionaries):
+        raise InputError("Give a dictionary, as in fr-en=FILE.")
     surveys = {code: Survey.of_file(path) for code, path in text.items()}
-    given = read_given(dictionaries, surveys)
-    directions = {(d.source, d.target): d for d in [*(d.inverse() for d in given), *given]}
-    rows = {}
-    for code, survey in surveys.items():
-        for (source, target), dictionary in directions.items():
-            if source == code:
-                lexicon = Lexicon.choose(dictionary, survey, surveys.get(target))
-                found = Coverage.of(lexicon, survey)
-                words = max(1, found.words)
-                shares = (found.translated + found.identical) / words, found.identical / words
-                sizes = len(lexicon.anchors), len(dictionary.pairs)
-                rows[f"{source}-{target}"] = Covered(*sizes, *shares)
+    given, rows = read_dictionaries(dictionaries, surveys), {}
+    for source, survey in surveys.items():
+        target = given[0].target if source == given[0].source else given[0].source
+        dictionary = one_way(given, source, target)
+        lexicon = Lexicon.choose(dictionary, survey, surveys.get(target))
+        found = Coverage.of(lexicon, survey)
+        words = max(1, found.words)
+        shares = (found.translated + found.identical) / words, found.identical / words
+        rows[f"{source}-{target}"] = Covered(len(lexicon.anchors), len(dictionary.pairs), *shares)
     return rows

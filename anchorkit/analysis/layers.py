@@ -31,7 +31,7 @@ def layer_similarity(
     model: PathLike, parallel: Mapping[str, PathLike], to: str | None = None, device: str = "auto"
 ) -> LayerSimilarity:
     """`parallel` is `{"fr": path, "en": path}`. The source is anchored, as it is to translate."""
-    source, target = direction(parallel, to)
+    source, target = direction(parallel, to, "--parallel")
     pairs = _read_pairs(parallel[source], parallel[target])
     surveys = {
         code: Survey.of(pair[n] for pair in pairs.values())

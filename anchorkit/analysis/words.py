@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 from anchorkit.analysis.encoder import open_model, word_states
-from anchorkit.analysis.inputs import direction, read_given, survey_texts
+from anchorkit.analysis.inputs import direction, survey_texts
 from anchorkit.dictionary.entries import Dictionary
+from anchorkit.dictionary.loading import Dictionaries, each_file, merge, read_dictionaries
 from anchorkit.dictionary.writing import write_tsv
 from anchorkit.embeddings import WordVectors, map_vectors
 from anchorkit.embeddings.csls import nearest
@@ -65,7 +66,7 @@ class WordSpace:
         model: PathLike,
         text: Files,
         to: str | None = None,
-        dictionaries: Files | None = None,
+        dictionaries: Dictionaries | None = None,
         device: str = "auto",
     ) -> "WordSpace":
         """The words of `text` as a trained encoder sees them.
@@ -82,7 +83,11 @@ class WordSpace:
 
     @classmethod
     def of_texts(
-        cls, text: Files, to: str | None = None, dictionaries: Files | None = None, seed: int = 0
+        cls,
+        text: Files,
+        to: str | None = None,
+        dictionaries: Dictionaries | None = None,
+        seed: int = 0,
     ) -> "WordSpace":
         """Plain word vectors, mapped with a dictionary or without one."""
         surveys = _surveys(text, to)
@@ -131,7 +136,7 @@ class WordSpace:
         pairs = [(proposal.word, proposal.translations[0]) for proposal in proposals]
         write_tsv(Dictionary(source, target, pairs), path, notes)
 
-    def precision(self, held_out: Files) -> Precision:
+    def precision(self, held_out: Dictionaries) -> Precision:
         """How often a word of `{"fr-en": path}` has one of its translations among its nearest."""
         right: defaultdict[str, set[str]] = defaultdict(set)
         for word, translation in _joined(held_out, self.surveys).pairs:
@@ -141,8 +146,9 @@ class WordSpace:
         tested = [w for w in new if w in self.source.rows and right[w] & self.target.rows.keys()]
         trained, rare = len(right) - len(new), len(new) - len(tested)
         if not tested:
+            names = ", ".join(str(path) for _, path in each_file(held_out))
             raise InputError(
-                f"{', '.join(map(str, held_out.values()))}: no entry can be tested. Training had "
+                f"{names}: no entry can be tested. Training had "
                 f"{trained:,}, and {rare:,} are too rare in the texts. Hold some common words out "
                 "of the dictionary, and train again."
             )
@@ -167,8 +173,5 @@ def _surveys(text: Files, to: str | None) -> dict[str, Survey]:
     return survey_texts({code: text[code] for code in direction(text, to)})
 
 
-def _joined(dictionaries: Files, surveys: dict[str, Survey]) -> Dictionary:
-    source, target = surveys
-    return reduce(
-        Dictionary.merged, read_given(dictionaries, surveys), Dictionary(source, target, [])
-    )
+def _joined(dictionaries: Dictionaries, surveys: dict[str, Survey]) -> Dictionary:
+    return merge(read_dictionaries(dictionaries, surveys), *surveys)

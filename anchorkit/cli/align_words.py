@@ -1,13 +1,12 @@
 """`anchorkit align words`"""
 
-from functools import reduce
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from anchorkit.cli.options import Output, Threads, check_outputs, named_files
+from anchorkit.cli.options import Output, Threads, check_outputs, dictionary_files
 from anchorkit.errors import InputError
 
 
@@ -45,26 +44,20 @@ def words(
 ) -> None:
     """Link the words of sentence pairs: one line of `i-j` links for each line, counted from 0."""
     from anchorkit.cli.streams import input_lines, input_name, write_lines
-    from anchorkit.dictionary.entries import Dictionary
-    from anchorkit.dictionary.reading import read_dictionary
+    from anchorkit.dictionary.loading import merge, read_dictionaries
     from anchorkit.dictionary.writing import check_tsv_name, write_tsv
     from anchorkit.statistical.words.aligner import align_words
     from anchorkit.statistical.words.reading import split_pairs
     from anchorkit.text.languages import split_pair
 
-    files = [
-        (path, split_pair(pair))
-        for value in dictionary or []
-        for pair, path in named_files([value], "--dictionary", "en-fr").items()
-    ]
-    sides = split_pair(languages) if languages else files[0][1] if files else None
+    files = dictionary_files(dictionary)
+    sides = split_pair(languages) if languages else split_pair(next(iter(files))) if files else None
     if export_dictionary:
         check_tsv_name(export_dictionary)
         if not sides:
             raise InputError("--export-dictionary needs the languages, as in --languages en-fr.")
-    check_outputs([file, *(path for path, _ in files)], [output, export_dictionary, export_table])
-    parts = (read_dictionary(path, *pair) for path, pair in files)
-    prior = reduce(Dictionary.merged, parts, Dictionary(*sides, [])) if sides else None
+    check_outputs([file, *chain(*files.values())], [output, export_dictionary, export_table])
+    prior = merge(read_dictionaries(files, {}), *sides) if sides else None
 
     result = align_words(
         split_pairs(input_lines(file), input_name(file)),

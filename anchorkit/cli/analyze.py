@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from anchorkit.cli.options import Device, named_files
+from anchorkit.cli.options import Device, check_outputs, dictionary_files, named_files
 from anchorkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def coverage(
     """Count a dictionary's entries, and the share of each text that they cover."""
     from anchorkit.analysis.coverage import dictionary_coverage
 
-    files = named_files(dictionary, "--dictionary", "fr-en"), named_files(text, "--text", "fr")
+    files = dictionary_files(dictionary), named_files(text, "--text", "fr")
     rows = [
         (pair, f"{row.entries:,}", f"{row.pairs:,}", f"{row.share:.1%}", f"{row.identical:.1%}")
         for pair, row in dictionary_coverage(*files).items()
@@ -89,12 +90,9 @@ def words(
     """Propose translations for the commonest words that a dictionary lacks."""
     from anchorkit.dictionary.writing import check_tsv_name
 
-    texts, given = (
-        named_files(text, "--text", "fr"),
-        named_files(dictionary, "--dictionary", "fr-en"),
-    )
+    texts, given = named_files(text, "--text", "fr"), dictionary_files(dictionary)
     held_out = named_files(test, "--test", "fr-en")
-    _check_files(output, [*texts.values(), *given.values(), *held_out.values()])
+    _check_files(output, [*texts.values(), *chain(*given.values()), *held_out.values()])
     if output:
         check_tsv_name(output)
     space = _space(model, texts, to, given, seed, device)
@@ -128,11 +126,8 @@ def picture(
     from anchorkit.analysis.drawing import check_can_draw
     from anchorkit.analysis.word_picture import draw_words
 
-    texts, given = (
-        named_files(text, "--text", "fr"),
-        named_files(dictionary, "--dictionary", "fr-en"),
-    )
-    _check_files(output, [*texts.values(), *given.values()])
+    texts, given = named_files(text, "--text", "fr"), dictionary_files(dictionary)
+    _check_files(output, [*texts.values(), *chain(*given.values())])
     check_can_draw(output)
     draw_words(_space(model, texts, to, given, seed, device), output, word, pairs, seed)
     _print([f"Wrote {output}"])
@@ -173,7 +168,7 @@ def _space(
     model: Path | None,
     texts: dict[str, Path],
     to: str | None,
-    given: dict[str, Path],
+    given: dict[str, list[Path]],
     seed: int,
     device: str,
 ) -> "WordSpace":
@@ -193,10 +188,7 @@ def _check_files(output: Path | None, inputs: Collection[Path]) -> None:
     """Before the slow work."""
     if missing := [path for path in inputs if not path.exists()]:
         raise InputError(f"{missing[0]}: there is no such file. Check the path.")
-    if output and output.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"{output}: this is one of the inputs. Write to another file.")
-    if output and not output.parent.is_dir():
-        raise InputError(f"{output}: there is no folder {output.parent}. Make it first.")
+    check_outputs(inputs, [output])
 
 
 def _print(lines: Iterable[object]) -> None:

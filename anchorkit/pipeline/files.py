@@ -1,19 +1,18 @@
 """The files that `train` was given: whether they fit together, and whether they have changed."""
 
 import hashlib
-import os
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from anchorkit.dictionary.loading import Dictionaries, each_file
 from anchorkit.errors import InputError
 from anchorkit.pipeline.settings import Settings
-from anchorkit.text.languages import checked_code, split_pair
-from anchorkit.text.lines import PathLike, open_bytes
+from anchorkit.text.languages import split_pair, two_languages
+from anchorkit.text.lines import PathLike, check_rereadable, open_bytes
 
 ByLanguage = Mapping[str, PathLike]
-Dictionaries = Mapping[str, PathLike | Sequence[PathLike]]
 
 _MAX_HASHED_BYTES = 1 << 30  # A larger file is known by its size and date, to spare the budget.
 
@@ -26,19 +25,9 @@ class Files:
     parallel: ByLanguage
     pretrain_text: ByLanguage
 
-    @property
-    def each_dictionary(self) -> list[tuple[str, PathLike]]:
-        return [
-            (pair, path)
-            for pair, paths in self.dictionaries.items()
-            for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
-        ]
-
     def check(self, settings: Settings) -> None:
-        if len({checked_code(code).lower() for code in self.text}) != 2 or len(self.text) != 2:
-            raise InputError("Give a text in each of two languages: --text fr=FILE --text en=FILE.")
-        first, second = self.text
-        if settings.needs_dictionary and not self.each_dictionary:
+        first, second = two_languages(self.text)
+        if settings.needs_dictionary and not each_file(self.dictionaries):
             raise InputError(f"Give a dictionary: --dictionary {first}-{second}=FILE.")
         for pair in self.dictionaries:
             if set(split_pair(pair)) != set(self.text):
@@ -56,18 +45,15 @@ class Files:
             raise InputError("Text for pretraining needs --pretrain, and no --pretrained.")
         if unknown := set(self.pretrain_text) - set(self.text):
             raise InputError(f"Text for pretraining is {first} or {second}, not {min(unknown)}.")
-        for path in (*self.text.values(), *self.pretrain_text.values()):
-            with open_bytes(path):
-                if not Path(path).is_file():
-                    raise InputError(f"{path}: a text is read twice. Give a file, not a pipe.")
-        if Path.samefile(*map(Path, self.text.values())):
-            raise InputError("The two texts are the same file. Give one for each language.")
+        check_rereadable(*self.text.values())
+        for path in self.pretrain_text.values():
+            check_rereadable(path)
 
     def digests(self) -> dict[str, str]:
         """By each file's part in the run, so that moving a file changes nothing."""
         groups = {k: v.items() for k, v in vars(self).items() if k != "dictionaries"}
         digests: dict[str, str] = {}
-        for group, files in {**groups, "dictionary": self.each_dictionary}.items():
+        for group, files in {**groups, "dictionary": each_file(self.dictionaries)}.items():
             for name, path in files:
                 key = f"{group} {name}"
                 digests[key] = digests.get(key, "") + digest(Path(path))

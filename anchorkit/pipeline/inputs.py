@@ -4,12 +4,12 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
 
 from anchorkit.dictionary.coverage import Coverage
 from anchorkit.dictionary.direction import check_direction
 from anchorkit.dictionary.entries import Dictionary
 from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.dictionary.loading import each_file, one_way
 from anchorkit.dictionary.reading import read_dictionary
 from anchorkit.errors import InputError
 from anchorkit.pipeline.files import ByLanguage, Files
@@ -39,7 +39,7 @@ class Inputs:
 
 
 def read_inputs(files: Files, settings: Settings, say: Say) -> Inputs:
-    listed = files.each_dictionary if settings.needs_dictionary else []
+    listed = each_file(files.dictionaries) if settings.needs_dictionary else []
     if files.dictionaries and not listed:
         say(f"The method {settings.method} uses no dictionary.")
     given = [read_dictionary(path, *split_pair(pair)) for pair, path in listed]
@@ -68,13 +68,15 @@ def read_inputs(files: Files, settings: Settings, say: Say) -> Inputs:
         given = [_fraction(d, given[0].source, settings) for d in given]
     dictionaries, lexicons = {}, {}
     for source, target in zip(reversed(surveys), surveys, strict=True):
-        own = [d for d in given if d.target == target]
-        dictionary = reduce(Dictionary.merged, own or given, Dictionary(source, target, []))
+        dictionary, inverted = (
+            one_way(given, source, target),
+            all(d.source != source for d in given),
+        )
         lexicon = Lexicon.choose(dictionary, surveys[source], surveys[target])
         dictionaries[target], lexicons[target] = dictionary, lexicon
         if given:
             coverage = Coverage.of(lexicon, surveys[source])
-            say(f"{_describe(dictionary, lexicon, inverted=not own)}; {coverage}")
+            say(f"{_describe(dictionary, lexicon, inverted)}; {coverage}")
             if not coverage.translated + coverage.identical:
                 raise InputError(
                     f"{files.text[source]}: the dictionary has none of its words. Check that the "

@@ -15,14 +15,14 @@ from anchorkit.files import DRAFT, write_json
 from anchorkit.model.folder import MANIFEST
 
 SCRATCH, RECORD, SNAPSHOT = ".anchorkit-work", "run.json", "snapshot.safetensors"
-_LOCK = "lock"
+PREPARED, _LOCK = "prepared.json", "lock"
 
 
 @contextmanager
 def claim(out: Path, run: dict[str, Any]) -> Iterator[bool]:
     """Hold `out` for the run that `run` describes. Yield whether that has finished already.
 
-    Its work goes in `out / SCRATCH`, which stays while there is a snapshot to resume from.
+    Its work goes in `out / SCRATCH`, which stays if the run fails after its first stage.
     """
     run, created = json.loads(json.dumps(run)), not out.exists()
     lock, finished = _lock(out), False
@@ -41,7 +41,7 @@ def claim(out: Path, run: dict[str, Any]) -> Iterator[bool]:
         write_json(out / RECORD, {"run": run, "finished": True}, indent=2)
         finished = True
     finally:
-        if finished or not (out / SCRATCH / SNAPSHOT).exists():
+        if finished or not (out / SCRATCH / PREPARED).exists():
             shutil.rmtree(out / SCRATCH, ignore_errors=True)
         if os.listdir(out) == [RECORD]:
             (out / RECORD).unlink()

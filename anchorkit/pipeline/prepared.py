@@ -13,16 +13,17 @@ from anchorkit.embeddings.pieces import piece_vectors
 from anchorkit.errors import InputError
 from anchorkit.files import replacing, write_bytes, write_json
 from anchorkit.kernels.noise import Noise
-from anchorkit.model.folder import ModelFolder
+from anchorkit.model.folder import VOCABULARY, ModelFolder
 from anchorkit.pipeline.corpora import choose_held_out, store_parallel, store_text
 from anchorkit.pipeline.inputs import Inputs, Lines, Say
+from anchorkit.pipeline.output import PREPARED
 from anchorkit.pipeline.settings import Settings
 from anchorkit.text.corpus import Corpus
 from anchorkit.text.survey import Survey
 from anchorkit.text.vocabulary import Vocabulary
 from anchorkit.training.recipe import Recipe
 
-_INDEX, _VOCABULARY, _VECTORS = "prepared.json", "vocabulary.model", "vectors.npy"
+_VECTORS = "vectors.npy"
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,11 @@ class Prepared:
 
     @staticmethod
     def is_in(scratch: Path) -> bool:
-        return (scratch / _INDEX).exists()
+        return (scratch / PREPARED).exists()
 
     @classmethod
     def load(cls, scratch: Path) -> "Prepared":
-        index = json.loads((scratch / _INDEX).read_bytes())
+        index = json.loads((scratch / PREPARED).read_bytes())
         lexicons = ModelFolder.load(scratch).lexicons
         corpora = {
             role: {code: Corpus.open(scratch / f"{role}.{code}") for code in lexicons}
@@ -49,7 +50,7 @@ class Prepared:
         }
         return cls(
             Recipe(**{**index["recipe"], "noise": Noise(**index["recipe"]["noise"])}),
-            Vocabulary((scratch / _VOCABULARY).read_bytes()),
+            Vocabulary((scratch / VOCABULARY).read_bytes()),
             lexicons,
             index["held_out"],
             index["samples"],
@@ -88,10 +89,10 @@ def prepare(inputs: Inputs, settings: Settings, on_gpu: bool, scratch: Path, say
 
     lexicons = {to: inputs.lexicons[to] if settings.anchors else Lexicon({}) for to in languages}
     ModelFolder(settings.method, lexicons).save(scratch)
-    write_bytes(scratch / _VOCABULARY, vocabulary.serialised)
+    write_bytes(scratch / VOCABULARY, vocabulary.serialised)
     samples = None if inputs.dev else {code: survey.sample for code, survey in surveys.items()}
     index = {"roles": roles, "held_out": inputs.dev or held_out, "samples": samples}
-    write_json(scratch / _INDEX, {"recipe": asdict(recipe), **index})
+    write_json(scratch / PREPARED, {"recipe": asdict(recipe), **index})
 
 
 def _inherit(settings: Settings, languages: list[str]) -> tuple[list[str], str, Vocabulary]:

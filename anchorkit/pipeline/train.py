@@ -7,9 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from anchorkit.dictionary.loading import Dictionaries
 from anchorkit.errors import InputError
 from anchorkit.model.folder import ENCODER, ModelFolder
-from anchorkit.pipeline.files import ByLanguage, Dictionaries, Files, digest
+from anchorkit.pipeline.files import ByLanguage, Files, digest
 from anchorkit.pipeline.inputs import Say, read_inputs
 from anchorkit.pipeline.output import RECORD, claim
 from anchorkit.pipeline.settings import Settings

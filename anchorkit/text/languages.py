@@ -1,6 +1,7 @@
 """Language codes. They are the user's own labels, and name files in a model folder."""
 
 import re
+from collections.abc import Collection
 
 from anchorkit.errors import InputError
 
@@ -25,3 +26,10 @@ def split_pair(pair: str) -> tuple[str, str]:
 def primary_code(code: str) -> str:
     """zh, for zh_Hant or ZH."""
     return re.split("[-_]", code.lower())[0]
+
+
+def two_languages(files: Collection[str], flag: str = "--text") -> tuple[str, str]:
+    if len({checked_code(code).lower() for code in files}) != 2 or len(files) != 2:
+        raise InputError(f"Give a file in each of two languages: {flag} fr=FILE {flag} en=FILE.")
+    first, second = files
+    return first, second

@@ -70,3 +70,13 @@ def windows(lines: Iterable[str], size: int = WINDOW) -> Iterator[list[str]]:
 
 def encode_lines(lines: Iterable[str]) -> bytes:
     return "".join(line + "\n" for line in lines).encode()
+
+
+def check_rereadable(*paths: PathLike) -> None:
+    """For texts that are read more than once. They must also be different files."""
+    for path in paths:
+        with open_bytes(path):
+            if not os.path.isfile(path):
+                raise InputError(f"{path}: a text is read twice. Give a file, not a pipe.")
+    if len(paths) == 2 and os.path.samefile(*paths):
+        raise InputError("The two texts are the same file. Give one for each language.")

@@ -49,8 +49,8 @@ def masked_loss(
     labels = target.tokens.masked_fill(target.tokens <= END, PAD)
     # Only these reach the output layer. A fixed number of them, with room to spare, suits a graph.
     room = int(1.3 * PICKED * len(labels)) + 32
-    places = (labels == PAD).argsort(stable=True)[:room]
-    hidden, labels = model.encode(source, language)[places], labels[places]
+    places = (labels == PAD).int().argsort(stable=True)[:room]
+    hidden, labels = model.encode(source, language).index_select(0, places), labels[places]
     total = output_loss(hidden, model.embedding, model.output_bias[language], labels, smoothing)
     return total / (labels != PAD).sum().clamp(min=1)
 

@@ -54,7 +54,11 @@ def test_pictures_are_written(model_folder, tmp_path):
 
 @pytest.mark.parametrize(
     ("output", "message"),
-    [("fr", "one of the inputs"), ("no/new.tsv", "no folder"), ("new.csv", "Name it .tsv")],
+    [
+        ("fr", "one of the inputs"),
+        ("no/new.tsv", "folder that exists"),
+        ("new.csv", "Name it .tsv"),
+    ],
 )
 def test_a_bad_output_is_refused_first(tmp_path, output, message):
     (tmp_path / "fr").touch()

@@ -32,9 +32,19 @@ def texts(translator, tokens):
     return list(map(translator.folder.network.vocabulary.decode, unpadded(tokens)))
 
 
-@pytest.mark.slow
-def test_acp_and_biview_beat_word_by_word(tmp_path):
-    translator, _ = train(tmp_path / "model", steps=1200, method="biview", pretrain="acp")
+@pytest.mark.parametrize(
+    "device",
+    [pytest.param("cpu", marks=pytest.mark.slow), pytest.param("cuda", marks=pytest.mark.gpu)],
+)
+def test_acp_and_biview_beat_word_by_word(tmp_path, device):
+    translator, _ = train(
+        tmp_path / "model",
+        steps=1200,
+        preset="tiny",
+        device=device,
+        method="biview",
+        pretrain="acp",
+    )
     for source, target in (("fr", "en"), ("en", "fr")):
         lines, words = held_out(source), translator.folder.lexicons[target]
         ours, theirs = (

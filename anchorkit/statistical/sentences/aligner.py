@@ -2,19 +2,17 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from anchorkit.dictionary.direction import check_direction
-from anchorkit.dictionary.entries import Dictionary
-from anchorkit.dictionary.reading import read_dictionary
+from anchorkit.dictionary.loading import Dictionaries, merge, read_dictionaries
 from anchorkit.errors import InputError
 from anchorkit.statistical.sentences.document import Document
 from anchorkit.statistical.sentences.search import best_path
 from anchorkit.statistical.threads import thread_count
-from anchorkit.text.languages import checked_code, split_pair
+from anchorkit.text.languages import checked_code
 from anchorkit.text.lines import PathLike, read_lines
 from anchorkit.text.survey import Survey
 
@@ -55,7 +53,7 @@ class SentenceAlignment:
 
 def align_sentences(
     text: Mapping[str, PathLike | Iterable[str]],
-    dictionaries: Mapping[str, PathLike | Sequence[PathLike]] | None = None,
+    dictionaries: Dictionaries | None = None,
     threads: int | None = None,
 ) -> SentenceAlignment:
     """Align `{"de": path or lines, "fr": ...}`, which have one sentence a line.
@@ -93,23 +91,9 @@ def _lines(language: str, text: PathLike | Iterable[str]) -> list[str]:
     return lines
 
 
-def _entries(
-    lines: dict[str, list[str]], dictionaries: Mapping[str, PathLike | Sequence[PathLike]]
-) -> list[tuple[str, str]]:
-    source, target = lines
-    merged = Dictionary(source, target, [])
+def _entries(lines: dict[str, list[str]], dictionaries: Dictionaries) -> list[tuple[str, str]]:
     surveys = {code: Survey.of(text) for code, text in lines.items()} if dictionaries else {}
-    for pair, paths in dictionaries.items():
-        if set(split_pair(pair)) != set(lines):
-            raise InputError(
-                f"The dictionary is {pair}, but the texts are in {source} and {target}. "
-                "Give all of them the same language codes."
-            )
-        for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-            dictionary = read_dictionary(path, *split_pair(pair))
-            check_direction(dictionary, surveys, str(path))
-            merged = merged.merged(dictionary)
-    return merged.pairs
+    return merge(read_dictionaries(dictionaries, surveys), *lines).pairs
 
 
 def _span(numbers: list[int], start: int, end: int) -> range:
