@@ -12,9 +12,6 @@ namespace {
 constexpr int kSkips = 2, kBead = 2;
 constexpr double kNegligible = -20;  // A log ratio.
 
-// F1 gains from a bead when its probability exceeds half of the F1 that can be reached.
-constexpr float kWorthwhile = 0.4;
-
 double add_logs(double a, double b) {
   if (a < b) std::swap(a, b);
   return b - a > kNegligible ? a + std::log1p(std::exp(float(b - a))) : a;
@@ -130,6 +127,7 @@ void pool_skips(const Corridor& corridor, Span<Point> shapes, std::vector<float>
   }
 }
 
+// The path whose expected number of right steps is highest. It shuns impossible ones.
 std::vector<Step> surest_path(const Corridor& corridor, Span<Point> shapes,
                               const std::vector<float>& probabilities) {
   std::vector<double> gains(corridor.size(), -INFINITY);
@@ -138,7 +136,7 @@ std::vector<Step> surest_path(const Corridor& corridor, Span<Point> shapes,
   for (int row = 0; row < corridor.rows(); ++row) {
     corridor.for_steps(row, shapes, [&](int64_t cell, Point, int shape, int64_t before) {
       const float probability = probabilities[cell * shapes.size() + shape];
-      const double gain = gains[before] + (probability > 0 ? probability - kWorthwhile : -1e3);
+      const double gain = gains[before] + (probability > 0 ? probability : -1e3);
       if (gain > gains[cell]) gains[cell] = gain, last_shape[cell] = shape;
     });
   }

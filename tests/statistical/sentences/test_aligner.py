@@ -100,6 +100,11 @@ def test_threads_change_nothing():
     assert links(source, target, threads=1) == links(source, target, threads=3)
 
 
+def test_lines_that_are_all_alike_pair_one_to_one():
+    found = links(["Ja."] * 300, ["Oui."] * 300)
+    assert all(len(link.source) == len(link.target) == 1 for link in found)
+
+
 def test_a_huge_line_is_aligned_like_any_other():
     lines = ["One.", "a b , " * 30_000, "The end is here."]
     assert written(lines, lines) == "[0]:[0] [1]:[1] [2]:[2]"
