@@ -1,6 +1,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from examples import own_loop, own_objective
 
 ROOT = Path(__file__).parents[1]
@@ -34,3 +36,12 @@ def test_the_word_alignment_example_gives_what_it_says():
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.S)), names)
     assert names["links"][0] == [(0, 0), (1, 2), (2, 1)]
     assert ("cat", "chat") in names["learnt"].pairs
+
+
+@pytest.mark.parametrize("page", ["language-models", "sentence-alignment"])
+def test_an_examples_own_assertions_hold(page):
+    [example] = re.findall(
+        r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.S
+    )
+    assert "assert " in example
+    exec(example, {})
