@@ -36,7 +36,7 @@ def estimate(compare, folder, title, lines, test):
 
     peers = {f"lmplz -S {m}": partial(lmplz, m) for m in LMPLZ_MEMORY if shutil.which("lmplz")}
     words = sum(len(line.split()) for line in lines)
-    result = compare(f"lm estimate, {title}", ours, peers, words, "words")
+    result = compare(f"lm estimate, {title}", ours, peers, words, "words", rounds=5)
     result.notes["peak MiB"] = max(peaks)
     for name in ["anchorkit", "lmplz"] if peers else ["anchorkit"]:
         found = LanguageModel.load(folder / name).perplexity(test)

@@ -6,6 +6,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import IO
 
 from anchorkit.errors import InputError
@@ -80,3 +81,14 @@ def check_rereadable(*paths: PathLike) -> None:
                 raise InputError(f"{path}: a text is read twice. Give a file, not a pipe.")
     if len(paths) == 2 and os.path.samefile(*paths):
         raise InputError("The two texts are the same file. Give one for each language.")
+
+
+def with_real_endings(lines: Iterable[str], name: str) -> Iterator[str]:
+    """Refuse a text whose lines end in carriage returns alone, and so read as one sentence."""
+    rest = iter(lines)
+    first = list(islice(rest, 1))
+    if first and "\r" in first[0].strip():
+        raise InputError(
+            f"{name}:1: lines end in a carriage return alone. Save it with LF or CRLF."
+        )
+    return chain(first, rest)

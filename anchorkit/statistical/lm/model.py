@@ -149,7 +149,7 @@ class LanguageModel:
                     f"{text.name}:{number}: the line has more than {_statistical.LARGEST_BAG} "
                     "words. Put each sentence on a line of its own."
                 )
-        sorted_ids = self._ids_of(NumberedText.read(map(" ".join, bags)))
+        sorted_ids = np.array([self.ids.get(word, -1) for bag in bags for word in bag], np.int32)
         orders = self.native.order_bags(sorted_ids, text.offsets, beam, thread_count(threads))
         return [" ".join(bag[i] for i in order) for bag, order in zip(bags, orders, strict=True)]
 

@@ -1,6 +1,8 @@
 """Turns a language model's input into word ids."""
 
+import logging
 import os
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,7 +12,7 @@ import numpy as np
 
 from anchorkit import _statistical
 from anchorkit.errors import InputError
-from anchorkit.text.lines import PathLike, read_lines
+from anchorkit.text.lines import PathLike, read_lines, with_real_endings
 
 UNKNOWN, START, END = MARKERS = ("<unk>", "<s>", "</s>")
 
@@ -35,14 +37,19 @@ class NumberedText:
             name, lines = str(text), read_lines(text)
         else:
             lines = map(partial(unicodedata.normalize, "NFC"), text)
-        numbered = cls(name, *_statistical.number_words(lines))
+        numbered = cls(name, *_statistical.number_words(with_real_endings(lines, name)))
         for marker in (START, END):
             if marker in numbered.words:
-                place = np.argmax(numbered.ids == numbered.words.index(marker))
                 raise InputError(
-                    f"{name}:{np.searchsorted(numbered.offsets, place, 'right')}: remove {marker}. "
+                    f"{name}:{numbered._first_line(marker)}: remove {marker}. "
                     "The model marks the start and the end of each line itself."
                 )
+        if re.search(r"\s", "".join(numbered.words)):
+            word = next(word for word in numbered.words if re.search(r"\s", word))
+            logging.getLogger(__name__).warning(
+                f"{name}:{numbered._first_line(word)}: {word!r} counts as one word, as in KenLM. "
+                "To split it, replace its space with a plain one."
+            )
         return numbered
 
     def without_blank_lines(self) -> "NumberedText":
@@ -52,3 +59,7 @@ class NumberedText:
 
     def ids_in(self, vocabulary: dict[str, int], unknown: int) -> np.ndarray:
         return np.array([vocabulary.get(word, unknown) for word in self.words], np.int32)[self.ids]
+
+    def _first_line(self, word: str) -> int:
+        place = np.argmax(self.ids == self.words.index(word))
+        return int(np.searchsorted(self.offsets, place, "right"))

@@ -13,7 +13,7 @@ from anchorkit.statistical.sentences.document import Document
 from anchorkit.statistical.sentences.search import best_path
 from anchorkit.statistical.threads import thread_count
 from anchorkit.text.languages import checked_code
-from anchorkit.text.lines import PathLike, read_lines
+from anchorkit.text.lines import PathLike, read_lines, with_real_endings
 from anchorkit.text.survey import Survey
 
 
@@ -32,7 +32,7 @@ class Link(NamedTuple):
 class SentenceAlignment:
     source: list[str]
     target: list[str]
-    links: list[Link]  # In order. Each line is in exactly one.
+    links: list[Link]  # In order. Each line is in exactly one, but for blank ones at the end.
 
     def pairs(self, min_probability: float = 0) -> list[tuple[str, str]]:
         """The text of each link that has both sides, with its lines joined."""
@@ -86,9 +86,11 @@ def _lines(language: str, text: PathLike | Iterable[str]) -> list[str]:
         name, lines = str(text), list(read_lines(text))
     else:
         name, lines = f"The {language} text", [unicodedata.normalize("NFC", line) for line in text]
-    if not any(map(str.strip, lines)):
+    while lines and not lines[-1].strip():
+        lines.pop()
+    if not lines:
         raise InputError(f"{name} has no words. Give it one sentence a line.")
-    return lines
+    return list(with_real_endings(lines, name))
 
 
 def _entries(lines: dict[str, list[str]], dictionaries: Dictionaries) -> list[tuple[str, str]]:

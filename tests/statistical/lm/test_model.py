@@ -85,6 +85,7 @@ def test_spacing_blank_lines_and_composition_change_nothing():
     [
         (["a", "", "<s> b </s>"], 3, "the text:3: remove <s>"),
         (["", " "], 3, "has no words"),
+        (["a\rb"], 3, "the text:1: lines end in a carriage return"),
         (["a"], 0, "Give 1 to 6"),
     ],
 )
@@ -113,3 +114,8 @@ def test_the_largest_bag():
     assert model.unscramble(["cat the " * 128], beam=3)[0].count("the") == 128
     with pytest.raises(InputError, match=":2: the line has more than 256"):
         model.unscramble(["a", "a " * 257])
+
+
+def test_a_no_break_space_stays_in_its_word_with_a_warning(caplog):
+    assert LanguageModel.estimate(["a", "oui\u00a0!"]).words == ["a", "oui\u00a0!"]
+    assert "the text:2: 'oui\\xa0!' counts as one word" in caplog.text

@@ -75,7 +75,7 @@ def test_a_dictionary_shows_which_line_is_missing(tmp_path, pair, missing):
 
 
 text = st.lists(st.text("ab1 .猫\u200b\u0301\t", max_size=12), max_size=9).filter(
-    lambda lines: "".join(lines).strip()
+    lambda lines: lines and lines[-1].strip()
 )
 
 
@@ -92,7 +92,7 @@ def test_blank_lines_keep_their_numbers_and_change_no_pair():
     spaced = [part for line in source for part in ("", f" {line}\t", " ")]
     expected = align_sentences({"de": source, "fr": target}).pairs()
     assert align_sentences({"de": spaced, "fr": [*target, ""]}).pairs() == expected
-    assert written(["", "Eins.", ""], ["Un."]) == "[0]:[] [1]:[0] [2]:[]"
+    assert written(["", "Eins.", ""], ["Un."]) == "[0]:[] [1]:[0]"
 
 
 def test_threads_change_nothing():
@@ -119,5 +119,7 @@ def test_mistakes_are_named(tmp_path):
         align_sentences({"de": ["a"]})
     with pytest.raises(InputError, match="The fr text has no words"):
         links(["a"], ["", " "])
-    with pytest.raises(InputError, match="The dictionary is de-en"):
+    with pytest.raises(InputError, match="text:1: lines end in a carriage return"):
+        links(["a\rb"], ["a", "b"])
+    with pytest.raises(InputError, match="dictionary de-en"):
         links(["a"], ["b"], dictionaries={"de-en": tmp_path / "d.tsv"})
