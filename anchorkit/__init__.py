@@ -26,6 +26,7 @@ _HOMES = {
     "align_words": "statistical.words.aligner",
     "align_sentences": "statistical.sentences.aligner",
     "anchor": "dictionary.loading",
+    "decipher": "pipeline.decipher",
     "dictionary_coverage": "analysis.coverage",
     "draw_layers": "analysis.layer_chart",
     "draw_words": "analysis.word_picture",

@@ -11,6 +11,7 @@ import typer
 from anchorkit.cli.align import align
 from anchorkit.cli.analyze import analyze
 from anchorkit.cli.anchor import anchor
+from anchorkit.cli.decipher import decipher
 from anchorkit.cli.dictionary import dictionary
 from anchorkit.cli.evaluate import evaluate
 from anchorkit.cli.lm import lm
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, train, translate, anchor, dictionary, evaluate):
+for command in (demo, train, translate, anchor, decipher, dictionary, evaluate):
     app.command()(command)
 app.add_typer(analyze, name="analyze")
 app.add_typer(align, name="align")

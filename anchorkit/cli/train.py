@@ -21,7 +21,8 @@ def train(
         Path | None, Option(help="A new or empty folder for the model, or a run to resume.")
     ] = None,
     method: Annotated[
-        str | None, Option(help="auto (the default), at, biview, unmt or word-by-word.")
+        str | None,
+        Option(help="auto (the default), at, biview, unmt, statistical or word-by-word."),
     ] = None,
     preset: Annotated[
         str | None, Option(help="tiny, small, base or big. By default, what suits the run.")

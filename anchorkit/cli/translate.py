@@ -1,5 +1,6 @@
 """`anchorkit translate`"""
 
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,12 @@ def translate(
     beam: Annotated[int, Option(help="Above 1, search more widely than greedy decoding.")] = 1,
     device: Device = "auto",
     precision: Annotated[str, Option(help="auto, fp32, bf16, fp16 (GPU) or int8 (CPU).")] = "auto",
+    n_best: Annotated[
+        int | None,
+        Option(
+            help="Write up to this many rows for each line: its number, a score, a translation."
+        ),
+    ] = None,
 ) -> None:
     """Translate text, line for line."""
     from anchorkit.cli.streams import convert_lines, is_file
@@ -24,11 +31,19 @@ def translate(
     from anchorkit.team import under_torchrun
     from anchorkit.translator import Translator
 
-    if is_file(source) and is_file(target):
+    if n_best is None and is_file(source) and is_file(target):
         translate_file(model, source, target, to, beam, device, precision)
         return
     if under_torchrun():
-        raise InputError("Under torchrun, give files as --input and --output.")
+        raise InputError("Under torchrun, give files as --input and --output, and no --n-best.")
     translator = Translator.load(model, device, precision)
-    translator.translate([], to, beam)  # Refuses a wrong option before waiting for input.
-    convert_lines(lambda lines: translator.translate(lines, to, beam), source, target)
+    numbers = count(1)
+
+    def convert(lines: list[str]) -> list[str]:
+        if n_best is None:
+            return translator.translate(lines, to, beam)
+        lists = zip(translator.n_best(lines, to, n_best, beam), numbers, strict=False)
+        return [f"{number}\t{score:.3f}\t{text}" for best, number in lists for text, score in best]
+
+    convert([])  # Refuses a wrong option before waiting for input.
+    convert_lines(convert, source, target)

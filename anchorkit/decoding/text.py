@@ -10,8 +10,8 @@ from anchorkit.kernels.anchor import Anchorer
 from anchorkit.kernels.devices import choose_device, fast_precision
 from anchorkit.kernels.tokens import padded, unpadded
 from anchorkit.model.folder import Network, Route
-from anchorkit.text.frames import Frame
-from anchorkit.text.segments import fit, rejoin, sentences
+from anchorkit.text.frames import framed_sentences
+from anchorkit.text.segments import fit, rejoin
 from anchorkit.text.verbatim import Verbatim
 
 # The most sentences and source tokens in a batch. Beams count as sentences.
@@ -42,7 +42,7 @@ class TextDecoder:
         return cls(network, lexicons, GreedyDecoder(model, precision, live=False))
 
     def translate(self, lines: list[str], to: str, beam: int) -> list[str]:
-        frames = [[Frame.of(sentence) for sentence in sentences(line)] for line in lines]
+        frames = [framed_sentences(line) for line in lines]
         cores = [frame.core for line in frames for frame in line]
         done = iter(self._translate_sentences(cores, to, beam))
         return [rejoin([frame.around(next(done)) for frame in line]) for line in frames]

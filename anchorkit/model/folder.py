@@ -15,9 +15,12 @@ from anchorkit.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from anchorkit.model.transformer import Transformer
+    from anchorkit.statistical.translation.system import StatisticalSystem
 
-FORMAT = 1
+# A folder has the lowest format that can hold it, so that an older anchorkit opens all that it can.
+FORMAT, STATISTICAL_FORMAT = 1, 2
 MANIFEST, WEIGHTS, VOCABULARY = "model.json", "weights.safetensors", "vocabulary.model"
+STATISTICAL, TABLES = "statistical.json", "statistical.safetensors"
 ENCODER = "pretrained.safetensors"  # The weights as pretraining left them, for other runs to reuse.
 
 
@@ -47,6 +50,7 @@ class ModelFolder:
     lexicons: dict[str, Lexicon]  # By target language.
     network: Network | None = None
     training: dict[str, Any] = field(default_factory=dict)  # For people to read.
+    statistical: "StatisticalSystem | None" = None
 
     def save(self, path: Path) -> None:
         """Each file is replaced whole. The manifest comes last, and makes the folder a model."""
@@ -54,11 +58,15 @@ class ModelFolder:
             write_json(path / _lexicon_name(language), lexicon.anchors)
         if self.network:
             write_bytes(path / VOCABULARY, self.network.vocabulary.serialised)
+        if self.statistical:
+            _save_statistical(self.statistical, path)
         self.save_progress(path)
 
     def save_progress(self, path: Path) -> None:
         """Write only what training changes."""
         manifest = {"format": FORMAT, "method": self.method, "languages": list(self.lexicons)}
+        if self.statistical:
+            manifest |= {"format": STATISTICAL_FORMAT, "statistical": True}
         if self.network:
             save_weights(self.network.model, path / WEIGHTS)
             routes = {language: asdict(route) for language, route in self.network.routes.items()}
@@ -71,7 +79,7 @@ class ModelFolder:
             raise InputError(f"{path}: there is no {MANIFEST}. Give a folder that `train` wrote.")
         with _blaming(path / MANIFEST):
             manifest = json.loads((path / MANIFEST).read_bytes())
-            if manifest["format"] != FORMAT:
+            if manifest["format"] not in (FORMAT, STATISTICAL_FORMAT):
                 raise InputError(
                     f"its format is {manifest['format']}, which needs a later anchorkit"
                 )
@@ -86,7 +94,30 @@ class ModelFolder:
             folder.lexicons[language] = Lexicon(anchors)
         if described:
             folder.network = _load_network(path, config, routes)
+        if manifest.get("statistical"):
+            folder.statistical = _load_statistical(path, [first, second])
         return folder
+
+
+def _save_statistical(system: "StatisticalSystem", path: Path) -> None:
+    from safetensors.numpy import save
+
+    from anchorkit.statistical.translation.storage import pack
+
+    described, arrays = pack(system)
+    write_json(path / STATISTICAL, described)
+    write_bytes(path / TABLES, save(arrays))
+
+
+def _load_statistical(path: Path, languages: list[str]) -> "StatisticalSystem":
+    from safetensors.numpy import load_file
+
+    from anchorkit.statistical.translation.storage import unpack
+
+    with _blaming(path / STATISTICAL):
+        described = json.loads((path / STATISTICAL).read_bytes())
+    with _blaming(path / TABLES):
+        return unpack(described, load_file(path / TABLES), languages)
 
 
 def _load_network(path: Path, config: ModelConfig, routes: dict[str, Route]) -> Network:

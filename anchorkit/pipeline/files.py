@@ -27,7 +27,8 @@ class Files:
 
     def check(self, settings: Settings) -> None:
         first, second = two_languages(self.text)
-        if settings.needs_dictionary and not each_file(self.dictionaries):
+        is_supervised = settings.method == "statistical" and self.parallel
+        if settings.needs_dictionary and not is_supervised and not each_file(self.dictionaries):
             raise InputError(f"Give a dictionary: --dictionary {first}-{second}=FILE.")
         for pair in self.dictionaries:
             if set(split_pair(pair)) != set(self.text):

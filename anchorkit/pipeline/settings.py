@@ -12,7 +12,7 @@ from anchorkit.text.lines import PathLike
 from anchorkit.training.recipe import Recipe, choose_recipe, paper_recipe
 
 NEURAL_METHODS = ("at", "biview", "unmt")
-METHODS = (*NEURAL_METHODS, "word-by-word")
+METHODS = (*NEURAL_METHODS, "statistical", "word-by-word")
 _PRETRAINING = {"at": "acp", "biview": "acp", "unmt": "xlm"}
 _MAPPED_EMBEDDINGS = ("swet", "uwet")
 
@@ -52,6 +52,8 @@ class Settings:
             self._check_network()
         elif self.pretrain or self.pretrained or self.embeddings or self.overrides:
             raise InputError(f"{self.method} has no network to pretrain, initialise or adjust.")
+        if self.method == "statistical" and self.steps is not None:
+            raise InputError("statistical makes no updates to count. Give --minutes, or no budget.")
 
     def _check_network(self) -> None:
         suited = _PRETRAINING[self.method]

@@ -1,5 +1,6 @@
 """The public `train`."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -91,15 +92,23 @@ def train(
 
             train_network(files, settings, objectives, out, device, team, started, say)
         else:
-            team.led(lambda: _train_without_network(files, settings, out, say))
+            team.led(lambda: _train_without_network(files, settings, out, started, say))
         team.led(held.close)
     say(f"The model is in {out}")
     return Translator.load(out, device)
 
 
-def _train_without_network(files: Files, settings: Settings, out: Path, say: Say) -> None:
+def _train_without_network(
+    files: Files, settings: Settings, out: Path, started: float, say: Say
+) -> None:
     inputs = read_inputs(files, settings, say)
-    ModelFolder(settings.method, inputs.lexicons).save(out)
+    folder = ModelFolder(settings.method, inputs.lexicons)
+    if settings.method == "statistical":
+        from anchorkit.pipeline.statistical import train_statistical
+
+        deadline = started + 60 * (settings.minutes or math.inf)
+        folder.statistical = train_statistical(inputs, settings.seed, deadline, say)
+    folder.save(out)
 
 
 def _describe(files: Files, settings: Settings) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from anchorkit.text.segments import sentences
 from anchorkit.text.words import capitalise
 
 _FRAMED = regex.compile(
@@ -45,6 +46,10 @@ class Frame(NamedTuple):
 
     def around(self, translation: str) -> str:
         return self.before + self.recase(translation) + self.after
+
+
+def framed_sentences(line: str) -> list[Frame]:
+    return [Frame.of(sentence) for sentence in sentences(line)]
 
 
 def _is_title(text: str) -> bool:

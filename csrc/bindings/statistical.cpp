@@ -5,6 +5,7 @@ namespace anchorkit {
 void bind_word_alignment(pybind11::module_& module);
 void bind_language_model(pybind11::module_& module);
 void bind_sentence_alignment(pybind11::module_& module);
+void bind_translation(pybind11::module_& module);
 }  // namespace anchorkit
 
 PYBIND11_MODULE(_statistical, module) {
@@ -12,4 +13,5 @@ PYBIND11_MODULE(_statistical, module) {
   anchorkit::bind_word_alignment(module);
   anchorkit::bind_language_model(module);
   anchorkit::bind_sentence_alignment(module);
+  anchorkit::bind_translation(module);
 }

@@ -1,0 +1,1 @@
+"""A phrase-based translator, learnt by decipherment or from sentence pairs."""

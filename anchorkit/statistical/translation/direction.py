@@ -1,0 +1,123 @@
+"""Translates text one way: words to ids, the search, and ids to cased and spaced words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from anchorkit.statistical.translation.affixes import Affixes
+from anchorkit.statistical.translation.decoder import BEAM, Decoder, Derivations, Extras
+from anchorkit.statistical.translation.guessing import Guesser, trusted
+from anchorkit.statistical.translation.language import Language
+from anchorkit.statistical.translation.rows import Rows
+from anchorkit.statistical.translation.table import PhraseTable
+from anchorkit.statistical.translation.tokens import (
+    FIRST_WORD,
+    LINK,
+    NUMBER,
+    UNKNOWN,
+    Token,
+    is_word,
+)
+from anchorkit.statistical.translation.transliteration import Transliterator
+from anchorkit.statistical.translation.writing import Role, Writer, roles
+
+_WEAK = np.log(0.1)  # A word whose best translation is less likely than this may be copied.
+
+
+class Searched(NamedTuple):
+    tokens: list[list[Token]]
+    roles: list[list[Role]]
+    derivations: Derivations
+    copies: np.ndarray  # By step: whether it copies its word.
+    spellings: dict[str, str]  # How the target's script writes the words that may be copied.
+
+
+@dataclass(frozen=True)
+class Direction:
+    source: Language
+    target: Language
+    decoder: Decoder
+    affixes: Affixes  # The source's.
+    speller: Transliterator | None
+    capitals_carry: bool  # False if the source capitalises words that aren't names, as German does.
+
+    def translate(
+        self, sentences: Sequence[str], count: int = 1, beam: int = BEAM
+    ) -> list[list[tuple[str, float]]]:
+        """Up to `count` translations of each sentence with their scores, best first."""
+        tokens, parts, found, copies, spellings = self.search(sentences, count, beam)
+        writer = Writer(self.source, self.target, spellings, self.capitals_carry)
+        steps = list(zip(found.spans.tolist(), found.phrases.lists(), copies.tolist(), strict=True))
+        results: list[dict[str, float]] = [{} for _ in sentences]
+        cuts = pairwise(found.steps.offsets.tolist())
+        for n, score, (a, b) in zip(found.sentences, found.scores.tolist(), cuts, strict=True):
+            results[n].setdefault(writer.write(tokens[n], parts[n], steps[a:b]), score)
+        return [list(result.items()) for result in results]
+
+    def search_ids(self, text: Rows, count: int = 1, beam: int = BEAM) -> Derivations:
+        """Words that the phrase table lacks become UNKNOWN."""
+        return self.decoder.decode(self._known(text), self._walls[text.ids], None, count, beam)
+
+    def search(self, sentences: Sequence[str], count: int, beam: int) -> Searched:
+        tokens = [self.source.tokeniser.tokens(sentence) for sentence in sentences]
+        parts = [roles(sentence, self.capitals_carry) for sentence in tokens]
+        text = Rows.of(map(self.source.encode, tokens))
+        known = self._known(text)
+
+        flat = list(chain.from_iterable(tokens))
+        is_name = np.array([role is Role.NAME for role in chain.from_iterable(parts)], bool)
+        walls = self._walls[text.ids]
+        needs: dict[tuple[str, bool], int] = {}
+        keys = np.full(len(flat), -1)
+        for n in np.flatnonzero(is_name | self._is_weak[known.ids]).tolist():
+            keys[n] = needs.setdefault((flat[n].key, bool(is_name[n])), len(needs))
+            walls[n] = not is_word(flat[n].key)
+        words = list(dict.fromkeys(word for word, _ in needs))
+        spellings = dict(zip(words, self.speller(words) if self.speller else words, strict=True))
+        table = self._extra_table(list(needs), spellings)
+
+        copying = table.starts[:-1]  # Each word's first entry.
+        named = np.zeros(table.targets.size)
+        named[copying] = [is_named for _, is_named in needs]
+        extras = Extras(table, keys, named)
+        found = self.decoder.decode(known, walls, extras, count, beam)
+        first = found.phrases.first_ids()
+        copies = np.isin(found.steps.ids, copying + self.decoder.table.targets.size)
+        copies |= (first >= UNKNOWN) & (first < FIRST_WORD)
+        return Searched(tokens, parts, found, copies, spellings)
+
+    def _extra_table(self, needs: list[tuple[str, bool]], spellings: dict[str, str]) -> PhraseTable:
+        lacking = [word for word in spellings if word not in self._guesser]
+        found = self._guesser.guess(lacking, [spellings[word] for word in lacking])
+        guesses, ids = dict(zip(lacking, found, strict=True)), self.target.ids
+        copies = {word: ids.get(spelling, UNKNOWN) for word, spelling in spellings.items()}
+        copies = {word: n if n < self.target.seen else UNKNOWN for word, n in copies.items()}
+        return PhraseTable.of_words(
+            [[([copies[word]], trusted(1)), *guesses.get(word, [])] for word, _ in needs]
+        )
+
+    def _known(self, text: Rows) -> Rows:
+        ids = np.where(self._guesser.rows[text.ids] >= 0, text.ids, UNKNOWN)
+        return Rows(ids.astype(np.int32), text.offsets)
+
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self.source, self.target, self.decoder.table, self.affixes)
+
+    @cached_property
+    def _walls(self) -> np.ndarray:
+        walls = ~self.source.is_word
+        walls[[UNKNOWN, NUMBER, LINK]] = False
+        return walls
+
+    @cached_property
+    def _is_weak(self) -> np.ndarray:
+        table = self.decoder.table
+        best = np.maximum.reduceat(table.features[:, 2], table.starts[:-1])
+        weak = (best[self._guesser.rows] < _WEAK) & self.source.is_word
+        weak[UNKNOWN] = True
+        return weak

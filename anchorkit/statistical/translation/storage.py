@@ -1,0 +1,122 @@
+"""A statistical system as one JSON value and some named arrays. docs/formats.md describes them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from anchorkit.statistical.lm.files import Ngrams
+from anchorkit.statistical.lm.model import LanguageModel
+from anchorkit.statistical.translation.affixes import Affixes, Rules
+from anchorkit.statistical.translation.decoder import Decoder
+from anchorkit.statistical.translation.direction import Direction
+from anchorkit.statistical.translation.fluency import Fluency, numbered
+from anchorkit.statistical.translation.language import Language
+from anchorkit.statistical.translation.rows import Rows
+from anchorkit.statistical.translation.system import StatisticalSystem
+from anchorkit.statistical.translation.table import FEATURES, PhraseTable
+from anchorkit.statistical.translation.tokens import FIRST_WORD, SPECIALS, UNKNOWN, Tokeniser
+from anchorkit.statistical.translation.transliteration import Transliterator
+from anchorkit.text.words import fold
+
+Arrays = dict[str, np.ndarray]
+
+
+def pack(system: StatisticalSystem) -> tuple[dict[str, Any], Arrays]:
+    described, arrays = {}, {}
+    for to, direction in system.directions.items():
+        language, speller = direction.target, direction.speller
+        arrays[f"{to}.counts"] = language.counts
+        described[to] = {
+            "forms": language.forms[FIRST_WORD:],
+            "whole": sorted(language.tokeniser.whole),
+            "elides": language.tokeniser.elides,
+            "spaced_marks": sorted(language.spaced_marks),
+            "marks": sorted(language.marks),
+            "source_affixes": [direction.affixes.suffixes, direction.affixes.prefixes],
+            "capitals_carry": direction.capitals_carry,
+            "decoder": _pack_decoder(direction.decoder, f"{to}.words", arrays),
+            "alphabet": speller and speller.alphabet,
+            "speller": speller and _pack_decoder(speller.decoder, f"{to}.letters", arrays),
+        }
+    return described, {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+
+
+def unpack(described: Mapping[str, Any], arrays: Arrays, codes: list[str]) -> StatisticalSystem:
+    """Raises if anything is missing, of the wrong type or out of range."""
+    languages = [_language(described[code], arrays[f"{code}.counts"]) for code in codes]
+    directions = {}
+    for to, target, source in zip(codes, languages, languages[::-1], strict=True):
+        own, speller = described[to], None
+        if own["speller"]:
+            alphabet = "".join(own["alphabet"])
+            size = FIRST_WORD + len(alphabet)
+            letters = _decoder(own["speller"], f"{to}.letters", arrays, size, size)
+            speller = Transliterator(alphabet, letters)
+        sizes = len(source.words), len(target.words)
+        decoder = _decoder(own["decoder"], f"{to}.words", arrays, *sizes)
+        affixes = Affixes(*map(_rules, own["source_affixes"]))
+        directions[to] = Direction(source, target, decoder, affixes, speller, own["capitals_carry"])
+    return StatisticalSystem(directions)
+
+
+def _pack_decoder(decoder: Decoder, name: str, arrays: Arrays) -> dict[str, Any]:
+    table, fluency = decoder.table, decoder.fluency
+    groups = {
+        "sources": table.sources._asdict(),
+        "targets": table.targets._asdict(),
+        "table": {"starts": table.starts, "turns": table.turns, "features": table.features},
+        "word_model": fluency.word_model.ngrams._asdict(),
+        "class_model": fluency.class_model.ngrams._asdict(),
+        "fluency": {"classes": fluency.classes, "shares": fluency.shares},
+    }
+    for group, members in groups.items():
+        arrays.update({f"{name}.{group}.{member}": array for member, array in members.items()})
+    sizes = [len(model.words) for model in (fluency.word_model, fluency.class_model)]
+    return {"weights": decoder.weights, "reach": decoder.reach, "model_sizes": sizes}
+
+
+def _decoder(
+    described: Mapping[str, Any], name: str, arrays: Arrays, source_words: int, target_words: int
+) -> Decoder:
+    def group(label: str) -> Arrays:
+        prefix = f"{name}.{label}."
+        return {key.removeprefix(prefix): a for key, a in arrays.items() if key.startswith(prefix)}
+
+    models = []
+    for label, size in zip(("word_model", "class_model"), described["model_sizes"], strict=True):
+        _require(size <= target_words + FIRST_WORD, "a language model has too many words")
+        models.append(LanguageModel(numbered(size), Ngrams(**group(label))))
+    fluency = Fluency(models[0], models[1], **group("fluency"))
+    _require(fluency.shares.shape == (target_words,), "a class is missing")
+
+    sources, targets = Rows(**group("sources")), Rows(**group("targets"))
+    table = PhraseTable(sources=sources, targets=targets, **group("table"))
+    _require(table.features.shape == (targets.size, len(FEATURES)), "a feature is missing")
+    sizes = np.diff(table.starts)
+    covers = table.starts[0] == 0 and table.starts[-1] == targets.size
+    _require(covers and (sizes > 0).all(), "a phrase has no translation")
+    _require(sources.ids.max() < source_words, "a source word is out of range")
+    _require((table.word_rows(source_words)[UNKNOWN:FIRST_WORD] >= 0).all(), "a word is missing")
+    is_special = np.repeat((sources.lengths == 1) & (sources.first_ids() < FIRST_WORD), sizes)
+    _require((targets.ids[~is_special[targets.owners]] >= FIRST_WORD).all(), "a word is special")
+    return Decoder(table, fluency, described["weights"], described["reach"])
+
+
+def _language(described: Mapping[str, Any], counts: np.ndarray) -> Language:
+    forms = [*SPECIALS, *described["forms"]]
+    _require(counts.shape == (len(forms),) and all(forms), "a word or its count is missing")
+    tokeniser = Tokeniser(frozenset(described["whole"]), described["elides"])
+    spaced, marks = frozenset(described["spaced_marks"]), frozenset(described["marks"])
+    return Language(list(map(fold, forms)), forms, counts, tokeniser, spaced, marks)
+
+
+def _rules(described: Mapping[str, Any]) -> Rules:
+    rules = {old: [(str(a), float(b)) for a, b in new] for old, new in described.items()}
+    _require(all(0 < b <= 1 for new in rules.values() for _, b in new), "a weight is out of range")
+    return rules
+
+
+def _require(holds: Any, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)

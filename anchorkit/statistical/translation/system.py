@@ -1,0 +1,60 @@
+"""A statistical translator for both directions: lines in, lines out."""
+
+import heapq
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+from anchorkit.statistical.translation.decoder import BEAM
+from anchorkit.statistical.translation.direction import Direction
+from anchorkit.text.frames import framed_sentences
+from anchorkit.text.segments import rejoin
+
+_BATCH = 20_000  # Translations that are searched for together.
+
+
+class Scored(NamedTuple):
+    text: str
+    score: float  # Higher is better. Only those of one line can be compared.
+
+
+@dataclass(frozen=True)
+class StatisticalSystem:
+    """Threads may share it."""
+
+    directions: dict[str, Direction]  # By target language.
+
+    def translate(self, lines: list[str], to: str, beam: int = 1) -> list[str]:
+        """`beam` multiplies the usual width of the search."""
+        return [best.text for [best] in self.n_best(lines, to, 1, beam)]
+
+    def n_best(self, lines: list[str], to: str, count: int, beam: int = 1) -> list[list[Scored]]:
+        frames = [framed_sentences(line) for line in lines]
+        cores = list(dict.fromkeys(frame.core for line in frames for frame in line if frame.core))
+        found, step = {"": [("", 0.0)]}, max(1, _BATCH // count)
+        for start in range(0, len(cores), step):
+            batch = cores[start : start + step]
+            results = self.directions[to].translate(batch, count, BEAM * beam)
+            found.update(zip(batch, results, strict=True))
+        return [
+            _best_joins([[(f.around(text), s) for text, s in found[f.core]] for f in line], count)
+            for line in frames
+        ]
+
+
+def _best_joins(sentences: list[list[tuple[str, float]]], count: int) -> list[Scored]:
+    """The best ways to take one translation of each of a line's sentences."""
+    # A choice is its loss against the best, and the sentences in which it departs from the best.
+    choices: list[tuple[float, dict[int, str]]] = [(0, {})]
+    for n, ((_, best), *others) in enumerate(sentences):
+        more = [
+            (loss + best - score, {**changes, n: text})
+            for (loss, changes), (text, score) in product(choices, others)
+        ]
+        choices = heapq.nsmallest(count, choices + more, key=lambda c: c[0]) if more else choices
+    total = sum(options[0][1] for options in sentences)
+    joined: dict[str, float] = {}
+    for loss, changes in choices:
+        texts = [changes.get(n, options[0][0]) for n, options in enumerate(sentences)]
+        joined.setdefault(rejoin(texts), total - loss)
+    return [Scored(*pair) for pair in joined.items()]
