@@ -13,7 +13,7 @@ from anchorkit.text.lines import PathLike, read_lines
 from anchorkit.text.words import fold, split_words
 
 # These bound the memory of a pass, whatever the size of the text.
-MAX_FORMS = 2_000_000
+MAX_FORMS = 800_000
 MAX_SAMPLE = 20_000
 _BLOCK_LINES = 20_000
 

@@ -18,6 +18,7 @@ from anchorkit.text.words import capitalise, fold, glues_left, glues_right, spli
 _WORD_START = "▁"
 _CASES: dict[int, Callable[[str], str]] = {LOWER: str, TITLE: capitalise, UPPER: str.upper}
 _MAX_LEARNT_WORD = 64  # Characters. Longer words teach nothing, and slow the learning down.
+_LEARNT_WORDS = 300_000  # Rarer ones hardly change the pieces, and take most of the memory.
 _CACHED_WORDS = 1 << 17
 
 
@@ -36,7 +37,7 @@ class Vocabulary:
     def learn(cls, forms: Counter[str], size: int) -> "Vocabulary":
         """Learn about `size` BPE pieces, beyond single characters, from counts of words."""
         counts: Counter[str] = Counter({"a": 1})  # sentencepiece can't learn from nothing.
-        for form, count in forms.items():
+        for form, count in forms.most_common(_LEARNT_WORDS):
             if len(form) <= _MAX_LEARNT_WORD:
                 counts[uncased(form)] += count
         size += FIRST_PIECE + 256 + len(set("".join(counts)))

@@ -28,7 +28,7 @@ def initialise(
     """
     size, width = model.embedding.shape
     most = _TOKENS_PER_TEXT[model.device.type]
-    batches = [text.batch(text.draw(min(most, len(text.corpus.tokens)))) for text in texts]
+    batches = [text.batch(text.sample(most)) for text in texts]
     if isinstance(embeddings, str):
         learn = {"ppmi": ppmi_embeddings, "skip-gram": skip_gram_embeddings}[embeddings]
         vectors = learn(batches, size, width)

@@ -13,6 +13,7 @@ from anchorkit.kernels.noise import Noise
 from anchorkit.team import Team
 
 _ANCHOR_GROWTH = 1.25  # Room for anchors that take more pieces than the words that they replace.
+_RUN = 64
 
 
 class Text:
@@ -44,6 +45,13 @@ class Text:
             runs.append(self._order(epoch)[start : start + stop - self.drawn])
             self.drawn += len(runs[-1])
         return torch.cat(runs)[self.team.rank :: self.team.size].long()
+
+    def sample(self, tokens: int) -> Tensor:
+        """Up to about `tokens`, in evenly spaced runs, so that little of a large file is read."""
+        runs, size = math.ceil(tokens / self.mean_length / _RUN), len(self.corpus)
+        starts = torch.arange(runs) * max(_RUN, size // runs)
+        sentences = (starts[:, None] + torch.arange(_RUN)).flatten()
+        return sentences[sentences < size].to(self.corpus.tokens.device)
 
     def batch(self, sentences: Tensor, noise: Noise | None = None) -> Tensor:
         """int64 [sentences, time], on the network's device."""

@@ -19,3 +19,10 @@ def test_a_team_sees_every_sentence_once_in_each_pass(sentences, size, draws):
     order = torch.cat([torch.stack([t.draw(n) for t in texts], 1).flatten() for n in draws])
     for one_pass in order.split(sentences):
         assert len(set(one_pass.tolist())) == len(one_pass) and one_pass.max() < sentences
+
+
+@given(st.integers(1, 5000), st.integers(1, 5000))
+def test_a_sample_has_no_repeats_and_is_as_large_as_it_can_be(sentences, wanted):
+    sample = text(sentences, Team()).sample(2 * wanted).tolist()
+    assert len(set(sample)) == len(sample) and max(sample) < sentences
+    assert min(sentences, wanted) <= len(sample) < wanted + 64
