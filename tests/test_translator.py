@@ -1,8 +1,11 @@
 import json
+import math
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import pytest
+from safetensors.torch import load_file, save_file
 
 from anchorkit import InputError, Translator
 from anchorkit.text.words import split_words
@@ -93,7 +96,7 @@ def test_a_damaged_folder_names_the_file(model_folder, tmp_path, name, kept):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda manifest: manifest.update(format=2), "later anchorkit"),
+        (lambda manifest: manifest.update(format=99), "later anchorkit"),
         (lambda manifest: manifest["network"]["config"].update(feed_forward=32), "weights"),
         (lambda manifest: manifest["network"]["config"].update(vocab_size=99), "vocabulary"),
         (lambda manifest: manifest["network"]["routes"]["en"].update(longest=0), "model.json"),
@@ -106,3 +109,37 @@ def test_a_mismatched_folder_is_refused(model_folder, tmp_path, edit, message):
     path.write_text(json.dumps(manifest))
     with pytest.raises(InputError, match=message):
         Translator.load(path.parent)
+
+
+@pytest.mark.parametrize("value", [-1, 0, 2.0, 7, 64 * 10**9, math.inf, "../x", None])
+def test_any_value_in_the_manifest_is_refused_or_harmless(model_folder, tmp_path, value):
+    path = shutil.copytree(model_folder, tmp_path / "copy") / "model.json"
+    manifest = json.loads(path.read_text())
+    network, refused = manifest["network"], 0
+    places = [
+        (table, key) for table in (network["config"], network["routes"]["en"]) for key in table
+    ]
+    for table, key in [*places, (manifest["languages"], 0)]:
+        table[key], usual = value, table[key]
+        path.write_text(json.dumps(manifest))
+        table[key] = usual
+        try:
+            translator = Translator.load(path.parent)
+        except InputError:
+            refused += 1
+        else:
+            assert len(translator.translate(["Le chat dort."], "en")) == 1
+    assert refused >= 8
+
+
+@pytest.mark.parametrize(
+    ("stamp", "factor", "message"),
+    [({"vocabulary": "0"}, 1, "another vocabulary"), (None, math.nan, "finite"), (None, 1, None)],
+)
+def test_weights_must_fit_the_vocabulary_if_they_name_one(
+    model_folder, tmp_path, stamp, factor, message
+):
+    path = shutil.copytree(model_folder, tmp_path / "copy") / "weights.safetensors"
+    save_file({name: factor * tensor for name, tensor in load_file(path).items()}, path, stamp)
+    with pytest.raises(InputError, match=message) if message else nullcontext():
+        assert Translator.load(path.parent).languages == ["fr", "en"]

@@ -15,6 +15,7 @@ from anchorkit.kernels.noise import Noise
 from anchorkit.text.vocabulary import Vocabulary
 
 _NO_NOISE = Noise(shuffle=0, drop=0, blank=0)
+_MAX_ROW = 1 << 24
 _HOST = torch.device("cpu")
 
 
@@ -33,7 +34,7 @@ class NativeAnchoring:
         self, tokens: Tensor, width: int, noise: Noise | None, seed: int
     ) -> tuple[Tensor, Tensor]:
         """The output, and each row's length. One above `width` says what a cut row needed."""
-        rows = _address(tokens, torch.int64, tokens.device), 0, 0, 0
+        rows = _address(tokens, torch.int64, tokens.device), 0, 0, 0, 0
         return self._run(tokens.device, rows, len(tokens), tokens.shape[1], width, noise, seed)
 
     def from_corpus(
@@ -52,13 +53,14 @@ class NativeAnchoring:
             _address(offsets, torch.int64, device),
             _address(sentences, torch.int64, device),
             offsets.numel() - 1,
+            tokens.numel(),
         )
         return self._run(device, rows, sentences.numel(), longest, width, noise, seed)[0]
 
     def _run(
         self,
         device: torch.device,
-        rows: tuple[int, int, int, int],
+        rows: tuple[int, int, int, int, int],
         count: int,
         longest: int,
         width: int,
@@ -66,6 +68,8 @@ class NativeAnchoring:
         seed: int,
     ) -> tuple[Tensor, Tensor]:
         module = _module(device)
+        if not 0 <= min(longest, width) <= max(longest, width) <= _MAX_ROW:
+            raise InputError(f"A row to anchor, and its result, may have 0 to {_MAX_ROW:,} tokens.")
         if device not in self._tables:
             self._tables[device] = [table.to(device) for table in self._on_host]
         pieces, slots, flat = self._tables[device]

@@ -1,6 +1,7 @@
 """The shape of a Transformer, and the named presets."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, ClassVar
 
 from anchorkit import symbols
@@ -47,7 +48,11 @@ class ModelConfig:
     max_length: ClassVar[int] = 1023  # Tokens in one source or one output.
 
     def __post_init__(self) -> None:
+        sizes = self.vocab_size, self.width, self.heads, self.feed_forward, self.layers
         rules = {
+            "sizes must be whole numbers": all(
+                isinstance(n, Integral) for n in (*sizes, self.languages, self.length_margin)
+            ),
             f"vocab_size must be above {symbols.FIRST_PIECE}": (
                 self.vocab_size > symbols.FIRST_PIECE
             ),
@@ -63,8 +68,8 @@ class ModelConfig:
                 1 <= self.languages <= symbols.MAX_LANGUAGES
             ),
             "dropout must be at least 0 and below 1": 0 <= self.dropout < 1,
-            "length_ratio and length_margin can't be negative": (
-                self.length_ratio >= 0 and self.length_margin >= 0
+            "length_ratio and length_margin must be 0 to a million": (
+                0 <= self.length_ratio <= 1e6 and 0 <= self.length_margin <= 1e6
             ),
         }
         for rule, holds in rules.items():

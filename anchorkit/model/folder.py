@@ -1,5 +1,6 @@
 """The model folder: all that translation needs, and no pickle. docs/formats.md describes it."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.errors import InputError
 from anchorkit.files import write_bytes, write_json
 from anchorkit.model.config import ModelConfig
+from anchorkit.text.languages import checked_code
 from anchorkit.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -33,6 +35,8 @@ class Route:
     longest: int  # Tokens. It saw too few longer sources to be trusted with one.
 
     def __post_init__(self) -> None:
+        if any(type(value) is not int for value in vars(self).values()):
+            raise InputError("a route's values must be whole numbers")
         if self.longest not in range(1, ModelConfig.max_length + 1):
             raise InputError(f"longest must be 1 to {ModelConfig.max_length}")
 
@@ -68,7 +72,7 @@ class ModelFolder:
         if self.statistical:
             manifest |= {"format": STATISTICAL_FORMAT, "statistical": True}
         if self.network:
-            save_weights(self.network.model, path / WEIGHTS)
+            save_weights(self.network.model, self.network.vocabulary, path / WEIGHTS)
             routes = {language: asdict(route) for language, route in self.network.routes.items()}
             manifest["network"] = {"config": asdict(self.network.model.config), "routes": routes}
         write_json(path / MANIFEST, {**manifest, "training": self.training}, indent=2)
@@ -84,13 +88,17 @@ class ModelFolder:
                     f"its format is {manifest['format']}, which needs a later anchorkit"
                 )
             folder = cls(manifest["method"], {}, training=manifest["training"])
-            first, second = manifest["languages"]
+            first, second = map(checked_code, manifest["languages"])
             if described := manifest.get("network"):
                 config = ModelConfig(**described["config"])
                 routes = {to: Route(**described["routes"][to]) for to in (first, second)}
+                for route in routes.values():
+                    config.check_languages(route.source_language, route.target_language)
         for language in (first, second):
             with _blaming(file := path / _lexicon_name(language)):
                 anchors = {key: (a, b) for key, (a, b) in json.loads(file.read_bytes()).items()}
+                if not all(key and type(a) is type(b) is str for key, (a, b) in anchors.items()):
+                    raise InputError("an entry isn't a key with two texts")
             folder.lexicons[language] = Lexicon(anchors)
         if described:
             folder.network = _load_network(path, config, routes)
@@ -130,29 +138,45 @@ def _load_network(path: Path, config: ModelConfig, routes: dict[str, Route]) -> 
         if len(vocabulary) != config.vocab_size:
             raise InputError(f"it has {len(vocabulary)} pieces, not {config.vocab_size}")
     with _blaming(path / WEIGHTS), torch.random.fork_rng(devices=[]):  # Spares a caller's seed.
+        # A wrong size in the manifest must not take all the memory.
+        rows = config.vocab_size + config.layers * (config.width + config.feed_forward)
+        if rows * config.width > (path / WEIGHTS).stat().st_size:
+            raise InputError(f"it is too small for the network that {MANIFEST} describes")
         model = Transformer(config).eval()
-    load_weights(model, path / WEIGHTS)
+    load_weights(model, vocabulary, path / WEIGHTS)
     return Network(model, vocabulary, routes)
 
 
-def save_weights(model: "Transformer", path: Path) -> None:
+def save_weights(model: "Transformer", vocabulary: Vocabulary, path: Path) -> None:
     from safetensors.torch import save
 
-    write_bytes(path, save(model.state_dict()))
+    write_bytes(path, save(model.state_dict(), _stamp(vocabulary)))
 
 
-def load_weights(model: "Transformer", path: Path) -> None:
+def load_weights(model: "Transformer", vocabulary: Vocabulary, path: Path) -> None:
     from safetensors import safe_open
 
     weights = model.state_dict()
     with _blaming(path):
         with safe_open(path, "pt") as file:
             shapes = {k: file.get_slice(k).get_shape() for k in file.keys()}  # noqa: SIM118
+            if (file.metadata() or {}).get("vocabulary") not in (
+                None,
+                *_stamp(vocabulary).values(),
+            ):
+                raise InputError(f"it was trained with another {VOCABULARY}")
         if shapes != {name: list(tensor.shape) for name, tensor in weights.items()}:
             raise InputError(f"its tensors aren't those that {MANIFEST} describes")
         for name, tensor in weights.items():
             with safe_open(path, "pt") as file:  # Anew, so that one tensor at most is mapped.
                 tensor.copy_(file.get_tensor(name))
+            if not tensor.sum().isfinite():
+                raise InputError(f"{name} holds values that aren't finite")
+
+
+def _stamp(vocabulary: Vocabulary) -> dict[str, str]:
+    """Two runs' vocabularies are often of one size, so shapes alone wouldn't show a mix-up."""
+    return {"vocabulary": hashlib.sha256(vocabulary.serialised).hexdigest()}
 
 
 @contextmanager

@@ -95,7 +95,7 @@ def train_network(
     supervisor = Supervisor(model, best, every_text, settings, team, started, say)
     if not supervisor.resumes:
         if settings.pretrained:
-            load_weights(model, Path(settings.pretrained, ENCODER))
+            load_weights(model, vocabulary, Path(settings.pretrained, ENCODER))
         else:
             start = settings.initial_embeddings if prepared.vectors is None else prepared.vectors
             initialise(model, list(materials.texts), start, recipe.head_start)
@@ -156,7 +156,7 @@ def _pretraining(
     def finish() -> None:
         if settings.pretrain == "xlm":
             start_decoder_from_encoder(model)
-        team.led(lambda: save_weights(model, out / ENCODER))
+        team.led(lambda: save_weights(model, prepared.vocabulary, out / ENCODER))
 
     objectives: list[Objective] = [Masking(text, recipe.stream) for text in read]
     judge = HeldOutPieces(model, read, held_out, recipe.stream)

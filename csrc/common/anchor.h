@@ -54,7 +54,7 @@ struct Rows {
   const void* tokens;
   const int64_t* offsets;
   const int64_t* sentences;
-  int64_t corpus_size, count, longest;
+  int64_t corpus_size, corpus_tokens, count, longest;
 };
 
 struct Noise {
@@ -267,9 +267,12 @@ ANCHORKIT_SHARED void make_row(Team team, const Job& job, int64_t row, int32_t* 
     while (length && tokens[length - 1] == kPad) --length;
     needed = anchor_words(team, job, tokens, length, scratch, output);
   } else if (const int64_t n = rows.sentences[row]; n >= 0 && n < rows.corpus_size) {
-    const int32_t* tokens = static_cast<const int32_t*>(rows.tokens) + rows.offsets[n];
-    const int length = static_cast<int>(rows.offsets[n + 1] - rows.offsets[n]);
-    needed = anchor_words(team, job, tokens, length, scratch, output);
+    // The offsets are a caller's tensor. Wrong ones give an empty row.
+    const int64_t begin = rows.offsets[n], end = rows.offsets[n + 1];
+    if (0 <= begin && begin <= end && end <= rows.corpus_tokens && end - begin <= rows.longest) {
+      const int32_t* tokens = static_cast<const int32_t*>(rows.tokens) + begin;
+      needed = anchor_words(team, job, tokens, static_cast<int>(end - begin), scratch, output);
+    }
   }
 
   int length = needed < width ? needed : width;

@@ -108,3 +108,13 @@ def test_noise_has_the_rates_and_the_reach_that_it_names():
 def test_bad_tokens_are_refused(tokens):
     with pytest.raises(InputError):
         NATIVE(torch.tensor(tokens))
+
+
+@devices
+@pytest.mark.parametrize("offsets", [[0, 10**9], [-(10**9), 2], [3, 1], [0, 6], [2**62, -(2**62)]])
+def test_offsets_that_leave_the_corpus_give_empty_rows(device, offsets):
+    tokens = torch.full((8,), 20, dtype=torch.int32, device=device)
+    corpus = DeviceCorpus(tokens, torch.tensor(offsets, device=device), longest=5)
+    assert not NATIVE.batch(corpus, torch.tensor([0], device=device), 9, Noise()).any()
+    with pytest.raises(InputError, match="may have 0 to"):
+        NATIVE.batch(DeviceCorpus(tokens, corpus.offsets, -9), torch.tensor([0], device=device), 9)
