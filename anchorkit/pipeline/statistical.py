@@ -11,8 +11,8 @@ from anchorkit.statistical.translation.training import Pairs, train_system
 from anchorkit.text.lines import PathLike, read_lines
 from anchorkit.text.survey import Survey
 
-MOST_WORDS = 8_000_000  # Of each text. The language models' memory grows with it.
-_MOST_PARALLEL_WORDS = 20_000_000
+MOST_WORDS = 5_000_000  # Of each text. The language models' memory grows with it.
+_MOST_PARALLEL_WORDS = 10_000_000
 # How many words the budget allows, for each of its seconds.
 _WORDS_A_SECOND, _PARALLEL_WORDS_A_SECOND = 20_000, 15_000
 _CLOSING_SECONDS = 3.0  # To save the folder and load it, and for the process to start and end.

@@ -67,7 +67,19 @@ def test_case_and_spacing(translator, line, to, wanted):
 
 @pytest.mark.parametrize(
     "kept",
-    ["3,50", "https://a.example/x?y=1", "@Ann_1", "ann@b.example", "🙂", "ꙮꙮ", "bit.ly", "5%"],
+    [
+        "3,50",
+        "https://a.example/x?y=1",
+        "@Ann_1",
+        "ann@b.example",
+        "🙂",
+        "ꙮꙮ",
+        "bit.ly/chien",
+        "猫犬",
+        "Ann Zoltan Kovács",
+        "01/04",
+        "5%",
+    ],
 )
 def test_what_cannot_be_translated_comes_through(translator, kept):
     [translation] = translator.translate([f"Le chien mange {kept} dans le jardin."], "en")

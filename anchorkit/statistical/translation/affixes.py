@@ -5,13 +5,15 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import permutations
 
+from anchorkit.statistical.translation.tokens import is_han
+
 Rules = dict[str, list[tuple[str, float]]]  # An ending, what may replace it, and a weight up to 1.
 
 _LONGEST_AFFIX = 7
 _SHORTEST_STEM, _SHORTEST_LEARNT_STEM = 3, 4
 _LARGEST_FAMILY = 25  # A stem with more endings than this is an accident.
 _MOST_RULES = 600
-_MOST_RELATIVES = 4
+_MOST_RELATIVES, _MOST_HOLDERS = 4, 8
 _SHORTEST_PART = 4
 _LINKING_LETTERS = 2  # Between the parts of a compound, as in Arbeit-s-platz.
 
@@ -20,6 +22,7 @@ _LINKING_LETTERS = 2  # Between the parts of a compound, as in Arbeit-s-platz.
 class Affixes:
     suffixes: Rules
     prefixes: Rules  # Spelt backwards.
+    holders: Rules  # For a Chinese character, the common words that have it.
 
     @classmethod
     def learn(cls, words: list[str]) -> "Affixes":
@@ -31,10 +34,17 @@ class Affixes:
             for (old, new), count in changes.most_common(_MOST_RULES):
                 if count >= 3:
                     rules.setdefault(old, []).append((new, min(1, 4 * count / most) ** 0.7))
-        return cls(*tables)
+        holders: Rules = {}
+        for word in filter(is_han, words):
+            for character in word:
+                if len(common := holders.setdefault(character, [])) < _MOST_HOLDERS:
+                    common.append((word, 1 / len(word)))
+        return cls(*tables, holders)
 
     def relatives(self, word: str, known: Container[str]) -> list[tuple[str, float]]:
         """Other words that share its stem, likeliest first."""
+        if is_han(word):
+            return [] if word in known else self._sharing_characters(word, known)
         endings = list(_rewrite(word, self.suffixes))
         found = [(other, weight) for other, weight in endings if other in known]
         bases = [(word, 1.0)]
@@ -48,16 +58,27 @@ class Affixes:
             found = [(part, 0.1) for part in _longest_inside(word, known)]
         return sorted(found, key=lambda pair: -pair[1])[:_MOST_RELATIVES]
 
+    def _sharing_characters(self, word: str, known: Container[str]) -> list[tuple[str, float]]:
+        shared: dict[str, float] = defaultdict(float)
+        for character in word:
+            for other, share in self.holders.get(character, ()):
+                if other in known:
+                    shared[other] += share / len(word)
+        return sorted(shared.items(), key=lambda pair: -pair[1])[:_MOST_RELATIVES]
+
 
 def compound_parts(word: str, known: Container[str]) -> tuple[str, str] | None:
     """The most even cut into two known words."""
     if "-" in word:
-        head, _, tail = word.partition("-")
-        return (head, tail) if head in known and tail in known else None
-    cuts = range(_SHORTEST_PART - 1, len(word) - _SHORTEST_PART + 1)
+        left, _, right = word.partition("-")
+        return (left, right) if left in known and right in known else None
+    head, tail, link = (
+        (1, 1, 0) if is_han(word) else (_SHORTEST_PART - 1, _SHORTEST_PART, _LINKING_LETTERS)
+    )
+    cuts = range(head, len(word) - tail + 1)
     for cut in sorted(cuts, key=lambda cut: abs(2 * cut - len(word))):
         if word[cut:] in known:
-            for end in range(cut, max(cut - _LINKING_LETTERS, _SHORTEST_PART - 1) - 1, -1):
+            for end in range(cut, max(cut - link, head) - 1, -1):
                 if word[:end] in known:
                     return word[:end], word[cut:]
     return None

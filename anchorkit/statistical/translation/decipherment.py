@@ -38,7 +38,8 @@ _PRIOR_COUNT = 6.0  # A word must occur this often for the text to count as much
 # Each pass multiplies a pair by this power of its trust, so a guess must keep earning its place.
 _DOUBT = 0.2
 _UNKNOWN_TRUST = 0.03
-_LEAST_NEED = 0.03
+_LEAST_NEED, _REAL_NEED = 0.03, 0.2
+_ALWAYS_LOOSE = FIRST_WORD + 15  # The very commonest words may always lack a counterpart.
 _MOST_READINGS, _RAREST_READING = 30, 2e-3
 _RAREST_PAIR = 1e-3
 
@@ -146,8 +147,21 @@ class Decipherment:
         return np.where(left <= UNKNOWN, views[1], np.where(right <= UNKNOWN, views[0], both))
 
     def _as_needed(self, guesses: Links) -> Links:
-        needs = self._needs[0][guesses.left] * self._needs[1][guesses.right]
-        return guesses.times(np.sqrt(needs))
+        """A word that the dictionary explains well is seldom in need of another translation.
+
+        Without this, a word that one text merely has more of would be dropped or mistranslated.
+        """
+        first, second = self._needs[0][guesses.left], self._needs[1][guesses.right]
+        first, second = (
+            np.where(guesses.left, first, second),
+            np.where(guesses.right, second, first),
+        )
+        is_free = (np.minimum(guesses.left, guesses.right) == EDGE) & (
+            guesses.left + guesses.right < _ALWAYS_LOOSE
+        )
+        return guesses.times(np.sqrt(first * second)).where(
+            is_free | (np.maximum(first, second) > _REAL_NEED)
+        )
 
     def _admit(self, guesses: Links) -> None:
         before, joint = self.links, self.links._replace(weights=self.joint)

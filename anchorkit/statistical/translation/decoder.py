@@ -17,27 +17,27 @@ from anchorkit.statistical.translation.tokens import UNKNOWN
 _SEARCH_FEATURES = ("word_model", "class_model", "distance", "turns")
 _SHAPE_FEATURES = ("class_share", "words", "phrases", "inserted", "dropped", "copied", "named")
 WEIGHTS = {
-    "word_model": 1.4,
-    "class_model": 0.9,
-    "distance": -0.3,
-    "turns": 0.15,
-    "direct": 0.45,
+    "word_model": 1.45,
+    "class_model": 1.1,
+    "distance": -0.28,
+    "turns": 0.12,
+    "direct": 0.42,
     "channel": 0.75,
-    "word_direct": 0.15,
-    "word_channel": 0.2,
+    "word_direct": 0.14,
+    "word_channel": 0.23,
     "rarity": -0.1,
-    "class_share": 0.2,
-    "words": 1.1,
-    "phrases": 0.15,
+    "class_share": 0.3,
+    "words": 1.35,
+    "phrases": 0.18,
     "inserted": 0.0,
     "dropped": -1.1,
     "copied": -0.5,
-    "named": 3.0,
+    "named": 1.5,
 }
 assert tuple(WEIGHTS) == _SEARCH_FEATURES + FEATURES + _SHAPE_FEATURES
 
-BEAM = 12
-REACH = 6  # How far beyond an untranslated word the next phrase may end.
+BEAM = 16
+REACH = 4  # How far beyond an untranslated word the next phrase may end.
 
 
 class Extras(NamedTuple):

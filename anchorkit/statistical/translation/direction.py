@@ -11,6 +11,7 @@ import numpy as np
 from anchorkit.statistical.translation.affixes import Affixes
 from anchorkit.statistical.translation.decoder import BEAM, Decoder, Derivations, Extras
 from anchorkit.statistical.translation.guessing import Guesser, trusted
+from anchorkit.statistical.translation.kinship import Kinship
 from anchorkit.statistical.translation.language import Language
 from anchorkit.statistical.translation.rows import Rows
 from anchorkit.statistical.translation.table import PhraseTable
@@ -22,7 +23,6 @@ from anchorkit.statistical.translation.tokens import (
     Token,
     is_word,
 )
-from anchorkit.statistical.translation.transliteration import Transliterator
 from anchorkit.statistical.translation.writing import Role, Writer, roles
 
 _WEAK = np.log(0.1)  # A word whose best translation is less likely than this may be copied.
@@ -42,15 +42,14 @@ class Direction:
     target: Language
     decoder: Decoder
     affixes: Affixes  # The source's.
-    speller: Transliterator | None
-    capitals_carry: bool  # False if the source capitalises words that aren't names, as German does.
+    kinship: Kinship
 
     def translate(
         self, sentences: Sequence[str], count: int = 1, beam: int = BEAM
     ) -> list[list[tuple[str, float]]]:
         """Up to `count` translations of each sentence with their scores, best first."""
         tokens, parts, found, copies, spellings = self.search(sentences, count, beam)
-        writer = Writer(self.source, self.target, spellings, self.capitals_carry)
+        writer = Writer(self.source, self.target, spellings)
         steps = list(zip(found.spans.tolist(), found.phrases.lists(), copies.tolist(), strict=True))
         results: list[dict[str, float]] = [{} for _ in sentences]
         cuts = pairwise(found.steps.offsets.tolist())
@@ -64,20 +63,26 @@ class Direction:
 
     def search(self, sentences: Sequence[str], count: int, beam: int) -> Searched:
         tokens = [self.source.tokeniser.tokens(sentence) for sentence in sentences]
-        parts = [roles(sentence, self.capitals_carry) for sentence in tokens]
+        parts = [roles(sentence, self.kinship.capitals_carry) for sentence in tokens]
         text = Rows.of(map(self.source.encode, tokens))
         known = self._known(text)
 
         flat = list(chain.from_iterable(tokens))
-        is_name = np.array([role is Role.NAME for role in chain.from_iterable(parts)], bool)
+        flat_roles = list(chain.from_iterable(parts))
+        is_name = np.array([role is Role.NAME for role in flat_roles], bool)
+        for n in np.flatnonzero(is_name[1:] & (known.ids[:-1] == UNKNOWN)).tolist():
+            is_name[n] |= flat_roles[n] is Role.OPENS  # A first name that opens the sentence.
         walls = self._walls[text.ids]
         needs: dict[tuple[str, bool], int] = {}
         keys = np.full(len(flat), -1)
         for n in np.flatnonzero(is_name | self._is_weak[known.ids]).tolist():
             keys[n] = needs.setdefault((flat[n].key, bool(is_name[n])), len(needs))
             walls[n] = not is_word(flat[n].key)
+        # We know too little of a run of names or unknown words to reorder it.
+        is_opaque = is_name | (known.ids == UNKNOWN)
+        walls[1:] |= is_opaque[1:] & is_opaque[:-1] & (np.diff(text.owners) == 0)
         words = list(dict.fromkeys(word for word, _ in needs))
-        spellings = dict(zip(words, self.speller(words) if self.speller else words, strict=True))
+        spellings = dict(zip(words, self.kinship.spell(words), strict=True))
         table = self._extra_table(list(needs), spellings)
 
         copying = table.starts[:-1]  # Each word's first entry.
@@ -91,13 +96,15 @@ class Direction:
         return Searched(tokens, parts, found, copies, spellings)
 
     def _extra_table(self, needs: list[tuple[str, bool]], spellings: dict[str, str]) -> PhraseTable:
-        lacking = [word for word in spellings if word not in self._guesser]
+        guessed = [need for need in needs if not (need[1] and self.kinship.copies_names)]
+        guessed = [need for need in guessed if need[0] not in self._guesser]
+        lacking = [word for word, _ in guessed]
         found = self._guesser.guess(lacking, [spellings[word] for word in lacking])
-        guesses, ids = dict(zip(lacking, found, strict=True)), self.target.ids
+        guesses, ids = dict(zip(guessed, found, strict=True)), self.target.ids
         copies = {word: ids.get(spelling, UNKNOWN) for word, spelling in spellings.items()}
         copies = {word: n if n < self.target.seen else UNKNOWN for word, n in copies.items()}
         return PhraseTable.of_words(
-            [[([copies[word]], trusted(1)), *guesses.get(word, [])] for word, _ in needs]
+            [[([copies[need[0]]], trusted(1)), *guesses.get(need, [])] for need in needs]
         )
 
     def _known(self, text: Rows) -> Rows:
@@ -106,7 +113,9 @@ class Direction:
 
     @cached_property
     def _guesser(self) -> Guesser:
-        return Guesser(self.source, self.target, self.decoder.table, self.affixes)
+        return Guesser(
+            self.source, self.target, self.decoder.table, self.affixes, self.kinship.cognate_trust
+        )
 
     @cached_property
     def _walls(self) -> np.ndarray:

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from anchorkit.statistical.translation.affixes import Affixes, compound_parts
+from anchorkit.statistical.translation.kinship import COGNATE_WORDS
 from anchorkit.statistical.translation.language import Language
 from anchorkit.statistical.translation.rows import Rows
-from anchorkit.statistical.translation.seeds import COMPOUND_TRUST, GUESSED_WORDS, LAST_PART_TRUST
+from anchorkit.statistical.translation.seeds import COMPOUND_TRUST, LAST_PART_TRUST
 from anchorkit.statistical.translation.spelling import cognates, han_variants, letters
 from anchorkit.statistical.translation.table import FEATURES, PhraseTable
 
@@ -20,9 +21,15 @@ _INHERITED = 5  # Translations that a word takes from each relative.
 
 class Guesser:
     def __init__(
-        self, source: Language, target: Language, table: PhraseTable, affixes: Affixes
+        self,
+        source: Language,
+        target: Language,
+        table: PhraseTable,
+        affixes: Affixes,
+        cognate_trust: float,
     ) -> None:
         self.source, self.target, self.table, self.affixes = source, target, table, affixes
+        self.cognate_trust = cognate_trust
         self.rows = table.word_rows(len(source.words))
 
     def __contains__(self, word: object) -> bool:
@@ -35,7 +42,7 @@ class Guesser:
         if words:
             ids, others = self._common_targets
             for n, other, trust in zip(*cognates(spellings, others), strict=True):
-                guesses[n].append(([ids[other]], trusted(trust)))
+                guesses[n].append(([ids[other]], trusted(trust * self.cognate_trust)))
         return guesses
 
     def _from_parts(self, word: str, variants: list[str]) -> list[Guess]:
@@ -63,7 +70,7 @@ class Guesser:
 
     @cached_property
     def _common_targets(self) -> tuple[list[int], Rows]:
-        ids = self.target.common_words(GUESSED_WORDS).tolist()
+        ids = self.target.common_words(COGNATE_WORDS).tolist()
         return ids, letters(self.target.words[n] for n in ids)
 
 

@@ -23,7 +23,7 @@ from anchorkit.statistical.translation.tokens import (
 from anchorkit.text.frames import framed_sentences
 from anchorkit.text.words import fold, uncased
 
-_SPACED_MARK = regex.compile(r"\p{Terminal_Punctuation}")
+_SPACED_MARK = regex.compile(r"\p{Terminal_Punctuation}|'|.+'$")
 _DOUBLE_QUOTES = frozenset("“”„«»「」")
 
 
@@ -35,7 +35,7 @@ class Language:
     forms: list[str]  # As each is usually written, away from the start of a sentence.
     counts: np.ndarray
     tokeniser: Tokeniser
-    spaced_marks: frozenset[str]  # Those that usually have a space before them, as ? has in French.
+    spaced_marks: frozenset[str]  # Marks and clitics that usually stand alone, as ? does in French.
     marks: frozenset[str]  # The quotes, brackets and symbols that the text often has.
 
     @classmethod

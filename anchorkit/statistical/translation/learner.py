@@ -10,22 +10,23 @@ import numpy as np
 
 from anchorkit.errors import InputError
 from anchorkit.statistical.translation.decipherment import Decipherment
-from anchorkit.statistical.translation.decoder import WEIGHTS, Decoder
+from anchorkit.statistical.translation.decoder import REACH, WEIGHTS, Decoder
 from anchorkit.statistical.translation.direction import Direction
 from anchorkit.statistical.translation.fluency import Fluency
+from anchorkit.statistical.translation.kinship import learn_kinships
 from anchorkit.statistical.translation.links import Links
 from anchorkit.statistical.translation.phrases import Bitext, PhrasePairs
 from anchorkit.statistical.translation.rows import Rows
 from anchorkit.statistical.translation.seeds import GUESSED_WORDS, dictionary_links, seed_links
 from anchorkit.statistical.translation.side import Side, length_ratio
-from anchorkit.statistical.translation.spelling import han_variants, main_script, script
+from anchorkit.statistical.translation.spelling import han_variants
 from anchorkit.statistical.translation.table import PhraseTable
-from anchorkit.statistical.translation.transliteration import Transliterator
 from anchorkit.statistical.translation.tuning import with_length
 from anchorkit.statistical.words.aligner import DICTIONARY_COUNT, STEM_LENGTH
 
 _LONGEST_PHRASE = 4
-_QUICK_BEAM = 5
+_QUICK_BEAM = 6
+_SUPERVISED_REACH = 6  # Real pairs show which long moves are right.
 # In so few pairs, the HMM's liking for the next word would outweigh the words themselves.
 _FEW_PAIRS, _ROUNDS_FOR_FEW_PAIRS = 200, {"model1_rounds": 10, "hmm_rounds": 1}
 _LENGTH_SAMPLE = 4000  # Words.
@@ -53,13 +54,16 @@ class Learner:
         self.sides = first, second
         self.listed = dictionary_links(first, second, entries)
         has_time = deadline - time.monotonic() > _SPELLER_SECONDS
-        self.spellers = self._learn_spellers() if has_time else None
+        self.kinships = learn_kinships(
+            first.language, second.language, self._listed_words, has_time
+        )
         self.length_ratio = length_ratio(first, second)
+        self._reach = REACH
         self._seed, self._random = seed, np.random.default_rng(seed)
 
     def decipher(self, deadline: float = math.inf) -> Decipherment:
         words = int(np.clip((deadline - time.monotonic()) * _GUESSES_A_SECOND, 100, GUESSED_WORDS))
-        seeds = seed_links(*self.sides, self.listed, self.spellers, words)
+        seeds = seed_links(*self.sides, self.listed, self.kinships, words)
         decipherment = Decipherment(*self.sides, seeds, self._seed)
         decipherment.run(deadline)
         return decipherment
@@ -71,10 +75,9 @@ class Learner:
         direction = Direction(
             own.language,
             other.language,
-            Decoder(table, self._fluencies[1 - source], WEIGHTS),
+            Decoder(table, self._fluencies[1 - source], WEIGHTS, self._reach),
             own.affixes,
-            self.spellers[source] if self.spellers else None,
-            self._capitals_carry[source],
+            self.kinships[source],
         )
         sample = own.text.sample(_LENGTH_SAMPLE, self._random)
         return with_length(direction, sample, self.length_ratio ** (-1 if source else 1))
@@ -84,12 +87,13 @@ class Learner:
         text = self.sides[source].text.sample(words, self._random)
         both = [text, direction.search_ids(text, beam=_QUICK_BEAM).text]
         first, second = both[::-1] if source else both
-        bitext = Bitext.aligned(first, second, model1_rounds=2, hmm_rounds=2)
+        bitext = Bitext.aligned(first, second, model1_rounds=2, hmm_rounds=2, threshold=0.6)
         return bitext.phrase_pairs(_LONGEST_PHRASE)
 
     def parallel_pairs(self, first: Rows, second: Rows) -> PhrasePairs:
         """The phrase pairs of sentences that really translate each other. They set the length."""
         self.length_ratio = len(second.ids) / len(first.ids)
+        self._reach = _SUPERVISED_REACH
         stems = tuple(np.array([w[:STEM_LENGTH] for w in s.language.words]) for s in self.sides)
         prior = self._listed_words.times(DICTIONARY_COUNT)
         rounds = _ROUNDS_FOR_FEW_PAIRS if first.size < _FEW_PAIRS else {}
@@ -104,23 +108,3 @@ class Learner:
     def _listed_words(self) -> Links:
         first, second = (len(side.language.words) for side in self.sides)
         return self.listed.where((self.listed.left < first) & (self.listed.right < second))
-
-    def _learn_spellers(self) -> list[Transliterator] | None:
-        first, second = languages = [side.language for side in self.sides]
-        scripts = [main_script(own.words[n] for n in own.common_words(1000)) for own in languages]
-        if scripts[0] == scripts[1]:
-            return None
-        ids = np.transpose(self._listed_words[:2]).tolist()
-        pairs = ((first.words[a], second.words[b]) for a, b in ids)
-        return Transliterator.learn_both([p for p in pairs if list(map(script, p)) == scripts])
-
-    @cached_property
-    def _capitals_carry(self) -> list[bool]:
-        """False for a language in which many listed words have a capital that the other's lack."""
-        first, second = (side.language for side in self.sides)
-        seen = self.listed.where(
-            (self.listed.left < first.seen) & (self.listed.right < second.seen)
-        )
-        firsts = [(first.forms[a][0], second.forms[b][0]) for a, b in np.transpose(seen[:2])]
-        lost = (sum(pair[n].isupper() and pair[1 - n].islower() for pair in firsts) for n in (0, 1))
-        return [4 * count <= len(firsts) for count in lost]

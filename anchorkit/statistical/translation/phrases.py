@@ -18,10 +18,11 @@ SOURCE_TURNS, TARGET_TURNS = slice(3, 9), slice(9, 15)
 COLUMNS = 15
 _TURNED = np.r_[0, 2, 1, TARGET_TURNS, SOURCE_TURNS]
 
+_COMMON = FIRST_WORD + 100  # A rarer word that has no link was missed, and not left untranslated.
 _LOOSE_WORDS = 2  # The most unaligned words at either end of a phrase.
 _SHARED_LINK_COUNT = 0.1
-_BLOCK_WORDS = 400_000
-_MOST_PAIRS = 6_000_000  # Beyond this, the rarest are forgotten as the count goes on.
+_BLOCK_WORDS = 200_000
+_MOST_PAIRS = 5_000_000  # Beyond this, the rarest are forgotten as the count goes on.
 
 
 class PhrasePairs(NamedTuple):
@@ -65,7 +66,7 @@ class Bitext(NamedTuple):
         return cls(source, target, found.links + np.repeat(starts, np.diff(found.offsets), axis=0))
 
     def phrase_pairs(self, longest: int) -> PhrasePairs:
-        """No phrase holds a special word."""
+        """No phrase holds a special word, or an uncommon word without a link."""
         source, target = _Side(self, 0), _Side(self, 1)
         pairs = PhrasePairs.merged(
             [
@@ -110,7 +111,8 @@ class _Side:
         self.links_before = running_total(links)
         self.aligned = np.flatnonzero(links)
         self.aligned_before = running_total(links > 0)
-        self.specials_before = running_total(self.text.ids < FIRST_WORD)
+        self.is_barred = (self.text.ids < FIRST_WORD) | ((links == 0) & (self.text.ids >= _COMMON))
+        self.barred_before = running_total(self.is_barred)
         self.sentence = self.text.owners
         self.loose = np.flatnonzero(links == 0)
 
@@ -126,10 +128,10 @@ class _Side:
         inside = (starts >= 0) & (stops <= len(self.sentence)) & (starts < stops)
         starts, stops = starts * inside, np.where(inside, stops, 1)
         inside &= self.sentence[starts] == self.sentence[stops - 1]
-        return inside & (self.specials_before[starts] == self.specials_before[stops])
+        return inside & (self.barred_before[starts] == self.barred_before[stops])
 
     def loose_words(self) -> PhrasePairs:
-        loose = self.loose[self.text.ids[self.loose] >= FIRST_WORD]
+        loose = self.loose[~self.is_barred[self.loose]]
         sums = np.zeros((len(loose), COLUMNS), np.float32)
         sums[:, COUNT], sums[:, WORD_SCORES.start + 1] = 1, self.scores[loose]
         ones = np.ones_like(loose)

@@ -11,19 +11,19 @@ import numpy as np
 import regex
 
 from anchorkit.statistical.translation.affixes import compound_parts
+from anchorkit.statistical.translation.kinship import Kinship
 from anchorkit.statistical.translation.links import Links
 from anchorkit.statistical.translation.side import Side
 from anchorkit.statistical.translation.spelling import cognates, letters
 from anchorkit.statistical.translation.tokens import EDGE, FIRST_WORD
-from anchorkit.statistical.translation.transliteration import Transliterator
 
 GUESSED_WORDS = 20_000  # Of each text. Rarer ones are guessed when they come to be translated.
 COMPOUND_TRUST, LAST_PART_TRUST = 0.2, 0.1
 _FORM, _OTHER_FORM = 0.5, 0.1  # A relative's translations, for an unlisted word and a listed one.
-_COGNATE, _SELF, _OTHER_MARK, _NOTHING, _ANY_WORD, _LEAST = 0.5, 0.3, 0.1, 0.1, 0.01, 0.003
+_SELF, _OTHER_MARK, _NOTHING, _ANY_WORD, _LEAST = 0.3, 0.1, 0.1, 0.01, 0.003
+_COMMON_NAME = 6  # A rarer name is given no guesses.
 _MOST_GUESSES = 8
 _FREE_WORDS, _FREE_MARKS = 60, 8
-_ENDS_SENTENCE = regex.compile(r"\p{STerm}")
 
 
 def dictionary_links(first: Side, second: Side, pairs: list[tuple[str, str]]) -> Links:
@@ -36,25 +36,39 @@ def dictionary_links(first: Side, second: Side, pairs: list[tuple[str, str]]) ->
 
 
 def seed_links(
-    first: Side, second: Side, listed: Links, spellers: list[Transliterator] | None, most: int
+    first: Side, second: Side, listed: Links, kinships: list[Kinship], most: int
 ) -> Links:
     """The listed pairs, and guesses for the `most` commonest words of each text."""
+    there, back = (first, second, listed), (second, first, listed.turned())
     forms = _forms(first, listed, most), _forms(second, listed.turned(), most)
-    inflected = forms[0].then(listed).then(forms[1].turned())
-    spelt = _spelt_alike(first, second, listed, spellers[0] if spellers else None, most)
-    back = _spelt_alike(second, first, listed.turned(), spellers[1] if spellers else None, most)
-    guesses = Links.merged([inflected, spelt, back.turned()])
-    guesses = guesses.where(guesses.weights > _LEAST)
+    guesses = Links.merged(
+        [
+            forms[0].then(listed).then(forms[1].turned()),
+            _spelt_alike(*there, kinships[0], most),
+            _spelt_alike(*back, kinships[1], most).turned(),
+            Links.of(_compounds(*there, most)),
+            Links.of(_compounds(*back, most)).turned(),
+        ]
+    )
+    is_name = np.isin(guesses.left, _rare_names(first, kinships[0]))
+    is_name |= np.isin(guesses.right, _rare_names(second, kinships[1]))
+    guesses = guesses.where((guesses.weights > _LEAST) & ~is_name)
     return Links.merged(
         [
             listed,
             guesses.heaviest(_MOST_GUESSES),
             guesses.turned().heaviest(_MOST_GUESSES).turned(),
-            Links.of(_compounds(first, second, listed, most)),
-            Links.of(_compounds(second, first, listed.turned(), most)).turned(),
+            _identical(*there),
+            _identical(*back).turned(),
             Links.of(_marks(first, second)),
         ]
     )
+
+
+def _rare_names(side: Side, kinship: Kinship) -> list[int]:
+    language = side.language
+    rare = np.flatnonzero(language.counts[: language.seen] < _COMMON_NAME).tolist()
+    return [n for n in rare if kinship.copies_names and language.forms[n][0].isupper()]
 
 
 def _known(side: Side, listed: Links) -> dict[str, int]:
@@ -75,29 +89,24 @@ def _forms(side: Side, listed: Links, most: int) -> Links:
     return Links.merged([related, Links(own, own, np.ones(len(own)))])
 
 
-def _spelt_alike(
-    source: Side, target: Side, listed: Links, speller: Transliterator | None, most: int
-) -> Links:
-    """From the words that the dictionary lacks to identical words and cognates."""
+def _spelt_alike(source: Side, target: Side, listed: Links, kinship: Kinship, most: int) -> Links:
+    """From the words that the dictionary lacks to their cognates."""
     known, words = _known(source, listed), source.language.words
-    ids = [n for n in source.language.common_words(most).tolist() if words[n] not in known]
-    spellings = [words[n] for n in ids]
-    identical = _identical(ids, spellings, target)
-    if speller:
-        ids = [n for n in ids if source.language.counts[n] > 1]
-        spellings = speller([words[n] for n in ids])
+    common = source.language.common_words(most, least=2).tolist()
+    ids = np.array([n for n in common if words[n] not in known], int)
     others = target.language.common_words(most)
-    alike = cognates(spellings, letters(target.language.words[n] for n in others.tolist()))
-    alike = Links(np.array(ids, int)[alike.left], others[alike.right], alike.weights * _COGNATE)
-    return Links.merged([identical, _identical(ids, spellings, target), alike])
+    spellings = letters(target.language.words[n] for n in others.tolist())
+    alike = cognates(kinship.spell([words[n] for n in ids]), spellings)
+    return Links(ids[alike.left], others[alike.right], alike.weights * kinship.cognate_trust)
 
 
-def _identical(ids: list[int], spellings: list[str], target: Side) -> Links:
-    language = target.language
+def _identical(source: Side, target: Side, listed: Links) -> Links:
+    """From unlisted words to the same ones in the other text. Short words agree by chance."""
+    known, own, other = _known(source, listed), source.language, target.language
     return Links.of(
-        (n, language.ids[word], min(1, 3.0 ** (min(len(word), 4) - 4)))
-        for n, word in zip(ids, spellings, strict=True)
-        if language.ids.get(word, language.seen) < language.seen
+        (n, other.ids[word], 3.0 ** (min(len(word), 4) - 4))
+        for n, word in enumerate(own.words[: own.seen])
+        if own.is_word[n] and word not in known and other.ids.get(word, other.seen) < other.seen
     )
 
 
@@ -126,18 +135,15 @@ def _marks(first: Side, second: Side) -> Iterator[tuple[int, int, float]]:
         common.append([(n, unicodedata.normalize("NFKC", side.language.words[n])) for n in marks])
     shared = {mark for _, mark in common[0]} & {mark for _, mark in common[1]}
     for (left, a), (right, b) in product(*common):
-        if a == b:
-            yield left, right, 1
-        elif not {a, b} <= shared and bool(_ENDS_SENTENCE.match(a)) == bool(
-            _ENDS_SENTENCE.match(b)
-        ):
-            yield left, right, _OTHER_MARK
-    for n, mark in common[0]:
-        if not _ENDS_SENTENCE.match(mark):
-            yield n, EDGE, _NOTHING
-    for n, mark in common[1]:
-        if not _ENDS_SENTENCE.match(mark):
-            yield EDGE, n, _NOTHING
+        is_same_kind = _ends_sentence(a) == _ends_sentence(b)
+        if a == b or (is_same_kind and not {a, b} <= shared):
+            yield left, right, 1 if a == b else _OTHER_MARK
+    yield from ((n, EDGE, _NOTHING) for n, mark in common[0] if not _ends_sentence(mark))
+    yield from ((EDGE, n, _NOTHING) for n, mark in common[1] if not _ends_sentence(mark))
+
+
+def _ends_sentence(mark: str) -> bool:
+    return regex.match(r"\p{STerm}", mark) is not None
 
 
 def function_words(first: Side, second: Side) -> Links:

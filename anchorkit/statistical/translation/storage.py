@@ -11,6 +11,7 @@ from anchorkit.statistical.translation.affixes import Affixes, Rules
 from anchorkit.statistical.translation.decoder import Decoder
 from anchorkit.statistical.translation.direction import Direction
 from anchorkit.statistical.translation.fluency import Fluency, numbered
+from anchorkit.statistical.translation.kinship import Kinship
 from anchorkit.statistical.translation.language import Language
 from anchorkit.statistical.translation.rows import Rows
 from anchorkit.statistical.translation.system import StatisticalSystem
@@ -25,7 +26,7 @@ Arrays = dict[str, np.ndarray]
 def pack(system: StatisticalSystem) -> tuple[dict[str, Any], Arrays]:
     described, arrays = {}, {}
     for to, direction in system.directions.items():
-        language, speller = direction.target, direction.speller
+        language, speller = direction.target, direction.kinship.speller
         arrays[f"{to}.counts"] = language.counts
         described[to] = {
             "forms": language.forms[FIRST_WORD:],
@@ -33,8 +34,8 @@ def pack(system: StatisticalSystem) -> tuple[dict[str, Any], Arrays]:
             "elides": language.tokeniser.elides,
             "spaced_marks": sorted(language.spaced_marks),
             "marks": sorted(language.marks),
-            "source_affixes": [direction.affixes.suffixes, direction.affixes.prefixes],
-            "capitals_carry": direction.capitals_carry,
+            "source_affixes": list(vars(direction.affixes).values()),
+            "kinship": {k: v for k, v in vars(direction.kinship).items() if k != "speller"},
             "decoder": _pack_decoder(direction.decoder, f"{to}.words", arrays),
             "alphabet": speller and speller.alphabet,
             "speller": speller and _pack_decoder(speller.decoder, f"{to}.letters", arrays),
@@ -56,7 +57,9 @@ def unpack(described: Mapping[str, Any], arrays: Arrays, codes: list[str]) -> St
         sizes = len(source.words), len(target.words)
         decoder = _decoder(own["decoder"], f"{to}.words", arrays, *sizes)
         affixes = Affixes(*map(_rules, own["source_affixes"]))
-        directions[to] = Direction(source, target, decoder, affixes, speller, own["capitals_carry"])
+        kinship = Kinship(speller, **own["kinship"])
+        _require(0 < kinship.cognate_trust <= 1, "a weight is out of range")
+        directions[to] = Direction(source, target, decoder, affixes, kinship)
     return StatisticalSystem(directions)
 
 

@@ -19,7 +19,7 @@ OPTIONS = 20  # The most translations of one phrase.
 
 _BACKOFF_COUNT = 2.0  # A phrase seen this often counts as much as its words do.
 _INSERTED_WORDS, _DROPPED_WORDS = 20, 150
-_RAREST_OPTION = np.log(1e-3)
+_RAREST_OPTION, _RAREST_LOOSE = np.log([1e-3, 0.02])
 _USUAL_TURNS = np.array([0.8, 0.1, 0.1] * 2)
 _TURN_COUNT, _RAREST_TURN = 3.0, 0.005
 
@@ -94,7 +94,10 @@ def _worth_keeping(pairs: PhrasePairs, groups: np.ndarray, features: np.ndarray)
     candidates = np.flatnonzero(wanted)
     merit = features[candidates, :4] @ [1, 0.3, 0.3, 0.1]
     kept = [candidates[ranks(groups[candidates], merit) < OPTIONS]]
-    for empty, most in ((source, _INSERTED_WORDS), (target, _DROPPED_WORDS)):
-        loose = np.flatnonzero(empty == 0)
+    for empty, chances, most in (
+        (source, features[:, 1], _INSERTED_WORDS),
+        (target, features[:, 0], _DROPPED_WORDS),
+    ):
+        loose = np.flatnonzero((empty == 0) & (chances > _RAREST_LOOSE))
         kept.append(loose[np.argsort(-counts[loose], kind="stable")[:most]])
     return np.concatenate(kept)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import regex
@@ -19,7 +20,11 @@ FIRST_WORD = len(SPECIALS)
 _PLAIN = regex.compile(r"[\p{L}\p{M}\u200c\u200d'’-]*\p{L}[\p{L}\p{M}\u200c\u200d'’-]*")
 _CLAUSE_MARK = regex.compile(r"\p{Terminal_Punctuation}")
 _HAN = regex.compile(r"\p{Han}")
-_DIGIT, _WORDLIKE = regex.compile(r"\d"), regex.compile(r"\w")
+_WORDLIKE = regex.compile(r"\w")
+_COMPOSITE = regex.compile(
+    r"""\d+(?:[-/]\d+)+ | (?:[-\w]{1,63}\.){1,5}[a-z]{2,4}\b (?:/[-\w/.?=&%~+]*[\w/])?""",
+    regex.VERBOSE | regex.ASCII,
+)
 _APOSTROPHES = ("'", "’")
 _LONGEST_RUN = 12  # Of pieces that may be joined into one word.
 _COMMON_HYPHENATED, _COMMON_HAN = 3, 30  # Rarer words than this are better learnt in pieces.
@@ -34,18 +39,25 @@ def is_word(key: str) -> bool:
     return _PLAIN.fullmatch(key) is not None
 
 
+def is_dash(key: str) -> bool:
+    return key in ("-", "–", "—")
+
+
 def is_han(key: str) -> bool:
     return _HAN.match(key) is not None
 
 
 @dataclass(frozen=True)
 class Tokeniser:
-    whole: frozenset[str] = frozenset()  # Hyphenated words, and those of scripts without spaces.
+    whole: frozenset[str] = (
+        frozenset()
+    )  # Hyphenated words, clitics, and words of scripts without spaces.
     elides: bool = False  # Whether an apostrophe ends a word, as in l'eau, or opens one, as in I'm.
 
     @classmethod
     def learn(cls, chunks: Counter[str], headwords: Iterable[str]) -> "Tokeniser":
         """`chunks` counts what lies between the spaces of a text."""
+        total = chunks.total()
         before, after, counts = set(), set(), Counter[str]()
         for chunk, count in chunks.items():
             words = split_words(fold(chunk))
@@ -61,6 +73,9 @@ class Tokeniser:
             for word, count in counts.items()
             if count >= (_COMMON_HAN if is_han(word) else _COMMON_HYPHENATED)
         }
+        # Text that is tokenised already has clitics that stand alone.
+        common = (chunk for chunk, count in chunks.items() if 2000 * (count - 9) > total)
+        whole.update(fold(c) for c in common if is_word(c) and c.strip("'’") != c)
         whole.update(fold(w) for w in headwords if ("-" in w or glues_left(w)) and is_word(w))
         return cls(frozenset(whole), len(before) < len(after))  # Clitics are the fewer kinds.
 
@@ -75,6 +90,7 @@ class Tokeniser:
         words = split_words(chunk)
         if len(words) == 1 and chunk.isalpha() and not is_han(chunk):
             return [Token(chunk, fold(chunk))]
+        words = list(_with_whole_addresses(words))
         for n in reversed(list(_joints(words, _APOSTROPHES))):
             start = n - 1 if self.elides else n
             words[start : start + 2] = [words[start] + words[start + 1]]
@@ -98,6 +114,17 @@ class Tokeniser:
         return pieces if self.whole.issuperset(pieces) else [word]
 
 
+def _with_whole_addresses(words: list[str]) -> Iterator[str]:
+    """Join the parts of a date, a file's name, or an address that lacks its http."""
+    chunk, starts = "".join(words), list(accumulate(map(len, words), initial=0))
+    edges, n = {start: n for n, start in enumerate(starts)}, 0
+    while n < len(words):
+        match = _COMPOSITE.match(chunk, starts[n])
+        stop = edges.get(match.end(), n + 1) if match else n + 1
+        yield "".join(words[n:stop])
+        n = stop
+
+
 def _joints(words: list[str], marks: tuple[str, ...]) -> Iterator[int]:
     """Where one of the marks stands between two words."""
     for n in range(1, len(words) - 1):
@@ -111,10 +138,10 @@ def _is_spaced_word(word: str) -> bool:
 
 def _key(words: list[str], n: int) -> str:
     word = words[n]
-    if is_word(word):
+    if is_word(word) or (len(words) == 1 and is_dash(word)):
         return fold(word)
     if _WORDLIKE.search(word):
-        return SPECIALS[NUMBER if _DIGIT.search(word) and word[0] not in "@#" else ADDRESS]
+        return SPECIALS[NUMBER if word[0].isdigit() else ADDRESS]
     follows, leads = n > 0, n + 1 < len(words)
     if _CLAUSE_MARK.match(word):
         is_inside = word in ".:" and follows and leads and _is_spaced_word(words[n + 1])

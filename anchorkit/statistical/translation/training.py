@@ -20,7 +20,7 @@ ROUNDS = (100_000, 150_000, 300_000)  # How many words of each text each round t
 _DECIPHERED_WORDS = 200_000  # Decipherment counts as a parallel text of this size,
 _PARALLEL_WEIGHT = 4.0  # and a real pair of sentences as this many made-up ones.
 _FEWEST_ROUND_WORDS = 20_000
-_TUNING_PAIRS, _FEWEST_TUNING_PAIRS = 1000, 100
+_TUNING_PAIRS, _FEWEST_TUNING_PAIRS = 1200, 100
 
 
 def train_system(
@@ -36,6 +36,7 @@ def train_system(
 
     `deadline` is on `time.monotonic`'s clock. The steps shrink or are left out to meet it.
     """
+    given_dev = bool(dev)
     parallel, dev, unseen = _set_aside(parallel or [], dev or [])
     sentences = []
     for n, lines in enumerate(text.values()):
@@ -61,11 +62,13 @@ def train_system(
     if other_words > parallel_words:
         rounds_end = _part_way(deadline, 0.7 if dev else 1)
         directions = _back_translated(learner, directions, lasting, rounds_end, say)
-    if dev:
+    if dev and time.monotonic() < deadline:
         for n, share in enumerate((0.5, 1)):
             sources, wanted = ([pair[side] for pair in dev] for side in (n, 1 - n))
             directions[n] = tuned(directions[n], sources, wanted, _part_way(deadline, share))
         say(f"Tuned the weights on {len(dev):,} sentence pairs")
+    elif given_dev:
+        say("The dev set went unused: tuning needs 100 pairs, and some of the budget.")
     return StatisticalSystem(dict(zip(text, directions[::-1], strict=True)))
 
 
@@ -93,7 +96,7 @@ def _back_translated(
 
 def _directions(learner: Learner, parts: Sequence[PhrasePairs]) -> list[Direction]:
     """From the first language, and from the second."""
-    pairs = PhrasePairs.merged(parts)
+    pairs = PhrasePairs.merged(parts) if len(parts) > 1 else parts[0]
     return [learner.direction(n, pairs) for n in (0, 1)]
 
 
@@ -105,10 +108,10 @@ def _set_aside(parallel: Pairs, dev: Pairs) -> tuple[Pairs, Pairs, list[set[str]
     unseen = [{pair[n] for pair in parallel} for n in (0, 1)]
     parallel, dev = (_cores(pairs) for pairs in (parallel, dev))
     if not dev and len(parallel) >= 20 * _FEWEST_TUNING_PAIRS:
-        dev = parallel[:: max(20, len(parallel) // _TUNING_PAIRS)]
+        dev = parallel[:: max(20, math.ceil(len(parallel) / _TUNING_PAIRS))]
         held_out = set(dev)
         parallel = [pair for pair in parallel if pair not in held_out] or parallel
-    dev = dev[:: -(-len(dev) // _TUNING_PAIRS)] if len(dev) >= _FEWEST_TUNING_PAIRS else []
+    dev = dev[:: math.ceil(len(dev) / _TUNING_PAIRS)] if len(dev) >= _FEWEST_TUNING_PAIRS else []
     return parallel, dev, unseen
 
 

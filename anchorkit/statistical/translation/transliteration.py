@@ -6,6 +6,7 @@ It is the phrase-based translator again, with letters for words.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 
@@ -28,6 +29,7 @@ _WEIGHTS = dict.fromkeys(WEIGHTS, 0.0) | {
     "dropped": -1.0,
 }
 _MOST_PAIRS, _FEWEST_PAIRS = 5000, 20
+_LARGEST_ALPHABET = 400  # Chinese has too many characters, each in too few names, to be learnt so.
 _LIKENESS_BY_ROUND = (0.45, 0.55, 0.65)
 _LONGEST_PHRASE, _BEAM = 3, 3
 
@@ -44,13 +46,15 @@ class Transliterator:
         Most pairs are plain translations. Each round keeps those whose second word is much like
         what a model of the other half of the last round's pairs makes of the first.
         """
-        pairs = pairs[:: max(1, len(pairs) // _MOST_PAIRS)]
+        pairs = [(_apart(a), _apart(b)) for a, b in pairs[:: max(1, len(pairs) // _MOST_PAIRS)]]
         alphabet = "".join(sorted({letter for pair in pairs for letter in pair[0] + pair[1]}))
+        if len(alphabet) > _LARGEST_ALPHABET:
+            return None
         if len(set("".join(a for a, _ in pairs))) < len(set("".join(b for _, b in pairs))):
             both = cls.learn_both([(b, a) for a, b in pairs])  # Spelling into few letters is surer.
             return both and both[::-1]
         halves = kept = [
-            [pair for pair in pairs if sum(map(ord, pair[0])) % 2 == n] for n in (0, 1)
+            [pair for pair in pairs if sum(map(ord, pair[1])) % 2 == n] for n in (0, 1)
         ]
         for lowest in _LIKENESS_BY_ROUND:
             if min(map(len, kept)) < _FEWEST_PAIRS // 2:
@@ -70,10 +74,12 @@ class Transliterator:
 
     def __call__(self, words: Sequence[str]) -> list[str]:
         """A word with a letter that the model can't spell stays as it is."""
-        text = _encode(self._known, words)
+        text = _encode(self._known, list(map(_apart, words)))
         output = self.decoder.decode(text, np.zeros(len(text.ids), bool), beam=_BEAM).text.lists()
         return [
-            "".join(self.alphabet[n - FIRST_WORD] for n in ids) if ids and UNKNOWN not in ids else w
+            normalize("NFC", "".join(self.alphabet[n - FIRST_WORD] for n in ids))
+            if ids and UNKNOWN not in ids
+            else w
             for w, ids in zip(words, output, strict=True)
         ]
 
@@ -85,6 +91,11 @@ class Transliterator:
     def _confirmed(self, pairs: list[tuple[str, str]], lowest: float) -> list[tuple[str, str]]:
         scores = likeness(self([a for a, _ in pairs]), [b for _, b in pairs])
         return [pair for pair, score in zip(pairs, scores, strict=True) if score >= lowest]
+
+
+def _apart(word: str) -> str:
+    """Accents on their own, and Korean syllables as their letters."""
+    return normalize("NFD", word)
 
 
 def _ids(alphabet: str) -> dict[str, int]:

@@ -15,7 +15,7 @@ from anchorkit.statistical.translation.tokens import UNKNOWN
 
 _ORDERS = 4
 _ROUNDS, _CANDIDATES = 4, 40
-_STEPS = np.array([-0.4, -0.2, -0.1, -0.04, 0.04, 0.1, 0.2, 0.4])
+_STEPS = (0, -0.04, 0.04, -0.1, 0.1, -0.2, 0.2, -0.4, 0.4)
 _CAUTION = (
     0.3  # BLEU that a change of 1 in a weight must earn, so that a small set moves it little.
 )
@@ -70,47 +70,41 @@ def tuned(
 ) -> Direction:
     """Minimum error rate training: decode, find the weights that pick the best, and repeat."""
     start = np.array(list(direction.decoder.weights.values()))
-    pool, weights, tried, pace = None, start, [(-1.0, direction)], 0.0
+    pool, weights, pace = None, start, 0.0
+    best, highest = direction, -1.0
     for _ in range(_ROUNDS + 1):
         began = time.monotonic()
         if began + pace > deadline:
             break
         if pool:
-            weights = best_weights([pool], weights, start)
+            weights = _best_weights(pool, weights, start)
             direction = _reweighted(direction, dict(zip(WEIGHTS, weights, strict=True)))
         new = Candidates.find(direction, sources, wanted)
-        tried.append((new.bleu(new.features @ weights), direction))
+        if (bleu := new.bleu(new.features @ weights)) > highest:
+            best, highest = direction, bleu
         pool = pool.joined(new) if pool else new
         pace = 1.5 * (time.monotonic() - began)
-    return max(tried, key=lambda pair: pair[0])[1]
+    return best
 
 
-def best_weights(pools: list[Candidates], weights: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """Step one weight at a time while the mean BLEU rises.
+def _best_weights(pool: Candidates, weights: np.ndarray, start: np.ndarray) -> np.ndarray:
+    """Step one weight at a time while BLEU rises.
 
     Each step comes with the change in the bonus for words that keeps the length as it was.
     """
-    words = list(WEIGHTS).index("words")
-    moves = np.eye(len(weights))
-    centred = np.concatenate(
-        [(p.features - p.features.mean(1, keepdims=True)).reshape(-1, len(moves)) for p in pools]
-    )
-    moves[:, words] = -(centred[:, words] @ centred) / (centred[:, words] @ centred[:, words] + 1)
+    words, moves = list(WEIGHTS).index("words"), np.eye(len(weights))
+    centred = (pool.features - pool.features.mean(axis=1, keepdims=True)).reshape(-1, len(moves))
+    moves[:, words] = -(centred[:, words] @ centred) / (np.square(centred[:, words]).sum() + 1)
     moves[words, words] = 1
     moves /= np.clip(centred.std(axis=0), 0.3, 3)[:, None]
     for move in np.tile(moves, (3, 1)):
-        lines = [
-            (p, p.features @ weights.astype(np.float32), p.features @ move.astype(np.float32))
-            for p in pools
-        ]
-        merits = {
-            step: np.mean(
-                [pool.bleu(base + np.float32(step) * slope) for pool, base, slope in lines]
-            )
+        base, slope = (pool.features @ vector.astype(np.float32) for vector in (weights, move))
+        merits = [
+            pool.bleu(base + step * slope)
             - _CAUTION * np.square(weights + step * move - start).sum()
-            for step in (0, *_STEPS)
-        }
-        weights = weights + max(merits, key=merits.__getitem__) * move
+            for step in _STEPS
+        ]
+        weights = weights + _STEPS[np.argmax(merits)] * move
     return weights
 
 

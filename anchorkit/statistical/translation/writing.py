@@ -15,6 +15,7 @@ from anchorkit.statistical.translation.tokens import (
     OPENING,
     SPECIALS,
     Token,
+    is_dash,
     is_word,
 )
 from anchorkit.text.words import capitalise, glues_left, glues_right
@@ -29,7 +30,7 @@ _GLUE = {
     SPECIALS[OPENING]: (False, True),
     SPECIALS[LINK]: (True, True),
 }
-_OPENS_CLAUSE = regex.compile(rf"[\p{{STerm}}:：]|{SPECIALS[OPENING]}|{SPECIALS[MARK]}")
+_OPENS_CLAUSE = regex.compile(rf"[\p{{STerm}}:：–—-]|{SPECIALS[OPENING]}|{SPECIALS[MARK]}")
 _is_word = lru_cache(1 << 16)(is_word)
 
 
@@ -63,12 +64,13 @@ class Writer:
     source: Language
     target: Language
     spellings: dict[str, str]
-    capitals_carry: bool
 
     def write(self, tokens: list[Token], roles: list[Role], steps: list[Step]) -> str:
         parts, glued, capital = [], True, roles[:1] == [Role.OPENS]
+        unspaced_end = -1
         for (start, stop), ids, copies in steps:
-            if copies:
+            is_same = stop - start == 1 and ids == [self.target.ids.get(tokens[start].key)]
+            if copies or (is_same and roles[start] is Role.NAME):
                 forms = [self._copy(tokens[start], roles[start])]
             else:
                 forms = [self.target.forms[n] for n in ids]
@@ -77,6 +79,9 @@ class Writer:
             for form in forms:
                 key = tokens[start].key if copies else form
                 left, right = self._glue(form, tokens[start] if key in _GLUE else None)
+                if copies and left and right and _is_word(key):  # Foreign, and without spaces.
+                    left, right = start == unspaced_end, False
+                    unspaced_end = stop
                 if capital and _is_word(key):
                     form, capital = capitalise(form) if form.islower() else form, False
                 parts.append(form if glued or left else " " + form)
@@ -107,8 +112,8 @@ class Writer:
     def _glue(self, form: str, mark: Token | None) -> tuple[bool, bool]:
         if mark:
             return _GLUE[mark.key]
-        left, right = _usual_glue(form)
-        return left and form not in self.target.spaced_marks, right
+        stands_alone = is_dash(form) or form in self.target.spaced_marks
+        return (False, False) if stands_alone else _usual_glue(form)
 
 
 @lru_cache(1 << 16)

@@ -23,6 +23,16 @@ def test_an_apostrophe_stays_with_the_clitic():
     assert keys("Tom's it's he's I'm", "Ann's") == "ann 's"
 
 
+def test_tokenised_text_keeps_its_clitics():
+    assert keys("Tom 's " * 20, "Ann 's 'own'") == "ann 's <opening> own <closing>"
+
+
+def test_addresses_and_dates_are_one_token():
+    assert keys("", "(pic.example.com/a1), 01/04 - U.S.") == (
+        "<opening> <address> <closing> , <number> - u <link> s ."
+    )
+
+
 def test_only_common_or_listed_runs_stay_whole():
     assert keys("t-shirt " * 3, "T-shirt, well-off") == "t-shirt , well <link> off"
     assert keys("", "แมวดำ", ["แมว", "ดำ"]) == "แมว ดำ"
@@ -41,6 +51,11 @@ def test_forms_find_their_lemma_at_either_end():
     for form in ("walichukua", "chukuani", "walichukuani"):
         assert affixes.relatives(form, {"chukua", "chura"})[0][0] == "chukua"
     assert affixes.relatives("barabara", {"chukua"}) == []
+
+
+def test_chinese_words_are_related_by_their_characters():
+    affixes = Affixes.learn(["停止", "停", "猫"])
+    assert [word for word, _ in affixes.relatives("停住", {"停止", "停", "猫"})] == ["停", "停止"]
 
 
 def test_compounds_may_have_a_linking_letter():

@@ -1,0 +1,50 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sacrebleu import BLEU
+
+from anchorkit.statistical.translation.rows import Rows
+from anchorkit.statistical.translation.training import train_system
+from anchorkit.statistical.translation.tuning import Candidates, tuned, with_length
+from tests.example import held_out
+
+PAIRS = list(zip(held_out("fr"), held_out("en"), strict=True))
+SOURCES, WANTED = zip(*random.Random(0).sample(PAIRS, 40), strict=True)
+
+
+@pytest.fixture(scope="module")
+def direction():
+    return train_system({"fr": [], "en": []}, [], PAIRS[:80]).directions["en"]
+
+
+def bleu(direction):
+    def tokenised(lines):
+        return [" ".join(t.key for t in direction.target.tokeniser.tokens(line)) for line in lines]
+
+    found = [best[0][0] for best in direction.translate(SOURCES)]
+    return BLEU(tokenize="none").corpus_score(tokenised(found), [tokenised(WANTED)]).score
+
+
+def spoilt(direction, **weights):
+    return replace(direction, decoder=direction.decoder.reweighted(weights))
+
+
+def test_its_bleu_is_sacrebleus_on_the_same_tokens(direction):
+    found = Candidates.find(direction, SOURCES, WANTED)
+    scores = found.features @ list(direction.decoder.weights.values())
+    assert found.bleu(scores) == pytest.approx(bleu(direction), abs=0.5)
+
+
+def test_tuning_mends_bad_weights(direction):
+    bad = spoilt(direction, distance=0.7)
+    assert bleu(tuned(bad, SOURCES, WANTED)) > bleu(bad) + 5
+
+
+@pytest.mark.parametrize("ratio", [0.6, 1.4])
+def test_the_bonus_for_words_follows_the_length_wanted(direction, ratio):
+    source = direction.source
+    text = Rows.of(source.encode(source.tokeniser.tokens(line)) for line in SOURCES)
+    change = with_length(direction, text, ratio).decoder.weights["words"]
+    assert np.sign(change - direction.decoder.weights["words"]) == np.sign(ratio - 1)
