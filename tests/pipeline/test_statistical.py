@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
 import anchorkit
@@ -94,6 +96,13 @@ def test_an_unseen_form_borrows_from_a_known_one(translator):
 def test_a_very_long_sentence_loses_nothing(translator):
     [translation] = translator.translate(["le chien mange une pomme , " * 2000], "en")
     assert translation.count("dog") == translation.count("apple") == 2000
+
+
+@given(st.lists(st.text() | st.text("le chinL'’-.,\"@1/猫\u0301«")))
+def test_any_lines_give_as_many_lines(translator, lines):
+    for line, translation in zip(lines, translator.translate(lines, "en"), strict=True):
+        assert "\n" not in translation
+        assert sorted(filter(str.isdecimal, translation)) == sorted(filter(str.isdecimal, line))
 
 
 def test_threads_and_batches_change_nothing(folder, translator):

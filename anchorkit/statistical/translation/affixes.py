@@ -14,7 +14,7 @@ _SHORTEST_STEM, _SHORTEST_LEARNT_STEM = 3, 4
 _LARGEST_FAMILY = 25  # A stem with more endings than this is an accident.
 _MOST_RULES = 600
 _MOST_RELATIVES, _MOST_HOLDERS = 4, 8
-_SHORTEST_PART = 4
+_SHORTEST_PART, _LONGEST_COMPOUND = 4, 60
 _LINKING_LETTERS = 2  # Between the parts of a compound, as in Arbeit-s-platz.
 
 
@@ -69,6 +69,8 @@ class Affixes:
 
 def compound_parts(word: str, known: Container[str]) -> tuple[str, str] | None:
     """The most even cut into two known words."""
+    if len(word) > _LONGEST_COMPOUND:
+        return None
     if "-" in word:
         left, _, right = word.partition("-")
         return (left, right) if left in known and right in known else None

@@ -54,7 +54,8 @@ class Direction:
         results: list[dict[str, float]] = [{} for _ in sentences]
         cuts = pairwise(found.steps.offsets.tolist())
         for n, score, (a, b) in zip(found.sentences, found.scores.tolist(), cuts, strict=True):
-            results[n].setdefault(writer.write(tokens[n], parts[n], steps[a:b]), score)
+            text = writer.write(tokens[n], parts[n], steps[a:b])
+            results[n].setdefault(text or sentences[n], score)  # Every word may have been dropped.
         return [list(result.items()) for result in results]
 
     def search_ids(self, text: Rows, count: int = 1, beam: int = BEAM) -> Derivations:

@@ -17,7 +17,7 @@ SPECIALS = ("<edge>", "<?>", "<number>", "<address>", "<mark>", "<closing>", "<o
 EDGE, UNKNOWN, NUMBER, ADDRESS, MARK, CLOSING, OPENING, LINK = range(len(SPECIALS))
 FIRST_WORD = len(SPECIALS)
 
-_PLAIN = regex.compile(r"[\p{L}\p{M}\u200c\u200d'’-]*\p{L}[\p{L}\p{M}\u200c\u200d'’-]*")
+_PLAIN = regex.compile(r"['’]?\p{L}[\p{L}\p{M}\u200c\u200d'’-]*")
 _CLAUSE_MARK = regex.compile(r"\p{Terminal_Punctuation}")
 _HAN = regex.compile(r"\p{Han}")
 _WORDLIKE = regex.compile(r"\w")

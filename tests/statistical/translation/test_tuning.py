@@ -1,7 +1,6 @@
 import random
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from sacrebleu import BLEU
 
@@ -42,9 +41,9 @@ def test_tuning_mends_bad_weights(direction):
     assert bleu(tuned(bad, SOURCES, WANTED)) > bleu(bad) + 5
 
 
-@pytest.mark.parametrize("ratio", [0.6, 1.4])
-def test_the_bonus_for_words_follows_the_length_wanted(direction, ratio):
-    source = direction.source
-    text = Rows.of(source.encode(source.tokeniser.tokens(line)) for line in SOURCES)
-    change = with_length(direction, text, ratio).decoder.weights["words"]
-    assert np.sign(change - direction.decoder.weights["words"]) == np.sign(ratio - 1)
+def test_the_bonus_for_words_moves_only_if_the_length_is_wrong(direction):
+    source, usual = direction.source, direction.decoder.weights["words"]
+    text = Rows.of(source.encode(source.tokeniser.tokens(line)) for line, _ in PAIRS[80:])
+    ratio = len(direction.search_ids(text).text.ids) / len(text.ids)
+    assert with_length(direction, text, ratio).decoder.weights["words"] == pytest.approx(usual)
+    assert with_length(direction, text, 0.7 * ratio).decoder.weights["words"] < usual
