@@ -1,15 +1,22 @@
 """Writes a file so that it is either whole or as it was."""
 
-import fileinput
+import bz2
+import gzip
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 DRAFT = ".partial-"  # Starts the name of a file that is still being written.
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open}
+
+
+def open_by_suffix(path: Path, mode: str) -> IO[bytes]:
+    """`fileinput.hook_compressed` would do, but before Python 3.11.3 it can fail on plain bytes."""
+    return _OPENERS.get(path.suffix, open)(path, mode)
 
 
 def is_ordinary(path: Path) -> bool:
@@ -28,7 +35,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     path = path.resolve()
     draft = path.with_name(f"{DRAFT}{os.getpid()}-{path.name}")
     try:
-        with fileinput.hook_compressed(draft, "wb") as stream:
+        with open_by_suffix(draft, "wb") as stream:
             if path.exists():
                 shutil.copymode(path, draft)
             yield stream

@@ -1,15 +1,16 @@
 """Reads UTF-8 lines, from plain or compressed files and from streams."""
 
-import fileinput
 import os
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO
 
 from anchorkit.errors import InputError
+from anchorkit.files import open_by_suffix
 
 PathLike = str | os.PathLike[str]
 
@@ -22,7 +23,7 @@ _WINDOW_CHARACTERS = 2_000_000  # Bounds the memory when lines are paragraphs.
 def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     """Open a plain, .gz or .bz2 file. A failure to open or read it is an InputError."""
     try:
-        with fileinput.hook_compressed(os.fspath(path), "rb") as stream:
+        with open_by_suffix(Path(path), "rb") as stream:
             yield stream
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
