@@ -47,7 +47,7 @@ def train(
         Path | None, Option(help="Reuse the pretraining of the model in this folder.")
     ] = None,
     embeddings: Annotated[
-        str | None, Option(help="How they start: ppmi or skip-gram, or for unmt swet or uwet.")
+        str | None, Option(help="How they start: ppmi, skip-gram, swet or uwet.")
     ] = None,
     dictionary_share: Annotated[
         float | None, Option(help="Use only this share of the dictionary, as in 0.25.")

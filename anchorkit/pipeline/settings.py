@@ -14,7 +14,6 @@ from anchorkit.training.recipe import Recipe, choose_recipe, paper_recipe
 NEURAL_METHODS = ("at", "biview", "unmt")
 METHODS = (*NEURAL_METHODS, "statistical", "word-by-word")
 _PRETRAINING = {"at": "acp", "biview": "acp", "unmt": "xlm"}
-_MAPPED_EMBEDDINGS = ("swet", "uwet")
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Settings:
         _check_choice("method", self.method, ("auto", *METHODS))
         _check_choice("recipe", self.recipe, ("auto", "paper"))
         _check_choice("pretraining", self.pretrain, ("acp", "xlm"))
-        _check_choice("embeddings", self.embeddings, ("ppmi", "skip-gram", *_MAPPED_EMBEDDINGS))
+        _check_choice("embeddings", self.embeddings, ("ppmi", "skip-gram", "swet", "uwet"))
         if self.minutes is not None and self.steps is not None:
             raise InputError("Give minutes or steps, not both.")
         if not all(0 < n < math.inf for n in (self.minutes, self.steps) if n is not None):
@@ -59,8 +58,6 @@ class Settings:
         suited = _PRETRAINING[self.method]
         if self.pretrain not in (None, suited):
             raise InputError(f"The pretraining for {self.method} is {suited}, not {self.pretrain}.")
-        if self.embeddings in _MAPPED_EMBEDDINGS and self.anchors:
-            raise InputError(f"The embeddings {self.embeddings} are for --method unmt.")
         if self.pretrained and (self.embeddings or "pieces" in self.overrides):
             raise InputError("A pretrained encoder brings its own pieces and embeddings.")
         if self.pretrains and self.steps == 1:

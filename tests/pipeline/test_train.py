@@ -102,7 +102,6 @@ def test_ctrl_c_leaves_a_model(tmp_path, monkeypatch):
         ({"pretrain": "acp", "method": "word-by-word"}, "has no network"),
         ({"pretrain_text": TEST}, "needs --pretrain"),
         ({"pretrain_text": {"fr": TEST["en"]}, "pretrain": "acp"}, "Swap the pretraining"),
-        ({"embeddings": "swet"}, "for --method unmt"),
         ({"embeddings": "swet", "method": "unmt", "dictionaries": {}}, "Give a dictionary"),
         ({"dictionary_share": 25}, "at most 1"),
         ({"overrides": {"rate": 1}}, "no setting 'rate'"),
