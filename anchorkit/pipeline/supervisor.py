@@ -90,6 +90,8 @@ class Supervisor:
                 self.loop.run(lambda: self._validate(self.stage.judge), self._after_update)
                 self.stage.finish()
                 self.place = Place(self.place.stage + 1, self.updates, self.updates)
+                # An untrained decoder starts worse than a blind guess, whatever the encoder knows.
+                self.divergence = Divergence(self.divergence.vocab_size)
         for fault in self.best.folder.training.get("faults", []):
             self.say(f"Warning: {fault} Give it more time, more text or a fuller dictionary.")
 

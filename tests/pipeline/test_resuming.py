@@ -176,6 +176,17 @@ def test_a_diverged_run_stops_and_keeps_its_best_model(tmp_path, monkeypatch, fa
     assert kept == [weights(out)]
 
 
+def test_a_decoders_first_losses_after_pretraining_are_not_divergence(tmp_path, monkeypatch):
+    tally = Updater.tally
+
+    def losses(updater):  # A blind guess scores about 6.
+        return 9.0 if updater.loss == updater.model.loss else 3.0, tally(updater)[1]
+
+    monkeypatch.setattr(Updater, "tally", losses)
+    train(tmp_path / "model", pretrain="acp", steps=72, **quick(tmp_path))
+    assert metrics(tmp_path / "model")[-1]["update"] == 72
+
+
 def test_metrics_reach_tensorboard(unbroken):
     events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
     points = (
