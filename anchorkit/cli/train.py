@@ -88,8 +88,15 @@ def train(
         "overrides": parse_toml("\n".join(overrides or []), "--set"),
     }
     run |= {name: value for name, value in options.items() if value is not None}
-    run |= {name: run.get(name, {}) | table for name, table in tables.items()}
+    run |= {name: _merged(run.get(name, {}), table) for name, table in tables.items()}
     pipeline.train(**run)
+
+
+def _merged(from_file: Any, given: Any) -> Any:
+    """At every depth, so that `--set noise.drop=0` keeps the rest of a file's noise."""
+    if not (isinstance(from_file, dict) and isinstance(given, dict)):
+        return given
+    return from_file | {key: _merged(from_file.get(key), value) for key, value in given.items()}
 
 
 def demo(

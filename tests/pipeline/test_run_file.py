@@ -27,6 +27,14 @@ def test_the_command_line_comes_before_the_file(tmp_path):
     assert (recipe["pieces"], recipe["peak_rate"], recipe["noise"]["drop"]) == (60_000, 1e-4, 0.3)
 
 
+def test_one_noise_setting_keeps_the_files_others(tmp_path, monkeypatch):
+    (tmp_path / "run.toml").write_text("[overrides.noise]\nshuffle = 5\ndrop = 0.2")
+    given = {}
+    monkeypatch.setattr("anchorkit.pipeline.train.train", given.update)
+    CliRunner().invoke(app, ["train", f"--config={tmp_path / 'run.toml'}", "--set=noise.drop=0.3"])
+    assert given["overrides"] == {"noise": {"shuffle": 5, "drop": 0.3}}
+
+
 def test_paths_start_from_the_files_folder(tmp_path):
     content = '\ufeffout = "m"\r\n\r\n[dictionaries]\r\nfr-en = ["a", "/b"]\r\n'
     (tmp_path / "run.toml").write_bytes(content.encode())
