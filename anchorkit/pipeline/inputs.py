@@ -15,7 +15,7 @@ from anchorkit.errors import InputError
 from anchorkit.pipeline.files import ByLanguage, Files
 from anchorkit.pipeline.settings import Settings
 from anchorkit.text.languages import split_pair
-from anchorkit.text.lines import PathLike, read_lines
+from anchorkit.text.lines import PathLike, read_lines, with_real_endings
 from anchorkit.text.survey import Survey
 from anchorkit.text.words import fold
 
@@ -102,8 +102,14 @@ def _fraction(dictionary: Dictionary, language: str, settings: Settings) -> Dict
 def _read_pairs(paths: ByLanguage, name: str) -> Lines | None:
     if not paths:
         return None
-    sides = {language: list(read_lines(path)) for language, path in paths.items()}
+    sides = {
+        code: list(with_real_endings(read_lines(path), str(path))) for code, path in paths.items()
+    }
     first, second = sides.values()
+    if len(first) != len(second):  # Blank lines at the end can't shift a pair.
+        for side in sides.values():
+            while side and not side[-1].strip():
+                side.pop()
     if len(first) != len(second) or not any(first) or not any(second):
         sizes = " and ".join(f"{paths[code]} has {len(side)} lines" for code, side in sides.items())
         raise InputError(f"{sizes}. {name} files need text that translates line for line.")

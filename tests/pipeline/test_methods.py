@@ -157,6 +157,16 @@ def test_parallel_pairs_stay_together(tmp_path, batches, method):
     assert sum(found <= real for found in pairs) >= 2
 
 
+def test_parallel_files_may_end_in_blank_lines_but_not_in_carriage_returns(tmp_path):
+    parallel, options = excerpt(tmp_path, 5, start=200), {"steps": 1, **quick(tmp_path)}
+    parallel["fr"].write_bytes(parallel["fr"].read_bytes() + b"\n\n \n")
+    assert "Parallel text: 5 pairs" in train(tmp_path / "a", parallel=parallel, **options)[1]
+    for path in parallel.values():
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r"))
+    with pytest.raises(InputError, match="carriage return"):
+        train(tmp_path / "b", parallel=parallel, **options)
+
+
 def test_a_share_of_the_dictionary_is_part_of_a_larger_share(tmp_path):
     entries = []
     for share in (0.25, 0.5, 1):
