@@ -42,8 +42,20 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         with open(draft, "ab") as written:
             os.fsync(written.fileno())
         draft.replace(path)
+    except OSError as error:
+        if error.errno and not error.filename:  # A failed write doesn't say which disk is full.
+            error.filename = str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that killed processes left. Nobody else may be writing `path`."""
+    path = path.resolve()
+    for draft in path.parent.glob(f"{DRAFT}*"):
+        if draft.name.removeprefix(DRAFT).partition("-")[2] == path.name:
+            draft.unlink()
 
 
 def write_bytes(path: Path, content: bytes) -> None:

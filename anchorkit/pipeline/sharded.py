@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from anchorkit.errors import InputError
-from anchorkit.files import replacing, write_bytes, write_json
+from anchorkit.files import remove_drafts, replacing, write_bytes, write_json
 from anchorkit.pipeline.files import digest
 from anchorkit.team import Team
 from anchorkit.text.lines import WINDOW, encode_lines, read_lines, windows
@@ -70,6 +70,7 @@ def _claim(
     except OSError as error:
         raise InputError(f"{target}: can't write it ({error.strerror}).") from None
     try:
+        remove_drafts(target)
         plan = {}
         with suppress(FileNotFoundError, ValueError):
             plan = json.loads((work / _PLAN).read_bytes())

@@ -142,7 +142,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch, oft
 
     with monkeypatch.context() as patch:
         at_update(patch, 25, lambda _: patch.setattr(os, "fsync", no_space))
-        with pytest.raises(OSError, match="No space"):
+        with pytest.raises(OSError, match=r"No space.*\.safetensors"):
             train(out, **options)
     assert Translator.load(out).folder.training["updates"] < 25
     train(out, **options)

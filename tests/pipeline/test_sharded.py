@@ -52,6 +52,13 @@ def test_parts_of_other_work_are_not_used(tmp_path, source, change):
     assert len(convert(source, tmp_path / "out", job=1 + (change == "job"))) == len(LINES)
 
 
+def test_the_draft_of_a_run_that_was_killed_while_joining_is_removed(tmp_path, source):
+    for name in (".partial-12-out", ".partial-12-other-out"):
+        (tmp_path / name).write_text("LINE")
+    convert(source, tmp_path / "out")
+    assert set(os.listdir(tmp_path)) == {"in", "out", ".partial-12-other-out"}
+
+
 def test_a_bad_line_is_refused_before_any_work(tmp_path, source):
     source.write_bytes(source.read_bytes() + b"\n\xe9")
     with pytest.raises(InputError, match="in:3001"):
