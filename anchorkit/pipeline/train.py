@@ -83,7 +83,9 @@ def train(
 
     with Team.join(device) as team, ExitStack() as held:
         say = say if team.leads else lambda _: None
-        finished = team.led(lambda: held.enter_context(claim(out, _describe(files, settings))))
+        finished = team.led(
+            lambda: held.enter_context(claim(out, _describe(files, settings, bool(objectives))))
+        )
         team.check_all_see(out / RECORD)
         if finished:
             say("This run has already finished.")
@@ -111,7 +113,7 @@ def _train_without_network(
     folder.save(out)
 
 
-def _describe(files: Files, settings: Settings) -> dict[str, Any]:
+def _describe(files: Files, settings: Settings, has_objectives: bool) -> dict[str, Any]:
     """All that must be the same for a run to resume."""
     pretrained = None
     if settings.pretrained:
@@ -121,4 +123,5 @@ def _describe(files: Files, settings: Settings) -> dict[str, Any]:
                 "Give the folder of a model that was trained with --pretrain."
             )
         pretrained = digest(encoder)
-    return {**vars(settings), "pretrained": pretrained, **files.digests()}
+    own = {"objectives": True} if has_objectives else {}
+    return {**vars(settings), "pretrained": pretrained, **own, **files.digests()}

@@ -108,6 +108,8 @@ def test_a_change_is_named_and_loses_nothing(tmp_path, monkeypatch, unbroken):
         train(out, **options)
     with pytest.raises(InputError, match="differs in: seed"):
         train(out, seed=1, **options)
+    with pytest.raises(InputError, match="differs in: objectives"):
+        train(out, objectives=lambda _: [], **options)
     french = options["text"]["fr"].read_bytes()
     options["text"]["fr"].write_bytes(french.replace(b"e", b"a", 1))
     with pytest.raises(InputError, match="differs in: text fr"):
