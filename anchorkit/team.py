@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -18,6 +20,7 @@ T = TypeVar("T")
 
 # The others wait while the leader prepares a large text. A dead process is noticed at once.
 _PATIENCE = timedelta(days=1)
+_JOININGS = count()
 
 
 def under_torchrun() -> bool:
@@ -52,7 +55,12 @@ class Team:
         ours = not distributed.is_initialized()
         if ours:
             backend = "cpu:gloo,cuda:nccl" if on_gpu else "gloo"
-            distributed.init_process_group(backend, timeout=_PATIENCE)
+            # The store outlives a group, and still holds the addresses that the last one used.
+            store, rank, size = _meeting_place()
+            store = distributed.PrefixStore(f"anchorkit/{next(_JOININGS)}", store)
+            distributed.init_process_group(
+                backend, timeout=_PATIENCE, store=store, rank=rank, world_size=size
+            )
         try:
             yield cls(distributed.get_rank(), distributed.get_world_size())
         finally:
@@ -111,6 +119,13 @@ class Team:
     def check_all_see(self, path: Path) -> None:
         if not all(self.gather(path.exists())):
             raise InputError(f"{path}: some processes can't see it. Use a disk that all share.")
+
+
+@cache
+def _meeting_place() -> tuple[Any, int, int]:
+    from torch import distributed
+
+    return next(distributed.rendezvous("env://", timeout=_PATIENCE))
 
 
 @contextmanager

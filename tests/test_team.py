@@ -24,9 +24,9 @@ pytestmark = pytest.mark.slow
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 
 
-def torchrun(*arguments):
+def torchrun(*arguments, program=("-m", "anchorkit")):
     command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    command += ["--master-addr=127.0.0.1", f"--master-port={free_port()}", "-m", "anchorkit"]
+    command += ["--master-addr=127.0.0.1", f"--master-port={free_port()}", *program]
     result = subprocess.run([*command, *arguments], env=ONE_THREAD, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return result.stderr
@@ -93,6 +93,18 @@ def test_gradients_match_one_process_on_the_joined_batch(tmp_path):
             assert process.wait() == 0, process.stderr.read()
     for rank in "01":
         torch.testing.assert_close(load_file(tmp_path / rank), gradients(Team()))
+
+
+def test_a_script_may_join_a_team_more_than_once(tmp_path):
+    (script := tmp_path / "script.py").write_text("""
+import time
+from anchorkit.team import Team
+for late in (0, 1, 0):
+    with Team.join("cpu") as team:
+        assert team.gather(team.rank) == [0, 1]
+    time.sleep(0.5 * (team.rank == late))
+""")
+    torchrun(program=[script])
 
 
 def test_a_team_trains_and_outlives_a_death(tmp_path):
