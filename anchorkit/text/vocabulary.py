@@ -12,6 +12,7 @@ from functools import lru_cache
 import sentencepiece
 
 from anchorkit import symbols
+from anchorkit.errors import InputError
 from anchorkit.symbols import FIRST_PIECE, JOIN, LOWER, SPACE, TITLE, UPPER
 from anchorkit.text.words import capitalise, fold, glues_left, glues_right, split_words, uncased
 
@@ -24,6 +25,8 @@ _CACHED_WORDS = 1 << 17
 
 class Vocabulary:
     def __init__(self, serialised: bytes) -> None:
+        if not serialised:  # sentencepiece would go on without a model, and log every call.
+            raise InputError("the vocabulary is empty")
         self.serialised = serialised
         self._model = sentencepiece.SentencePieceProcessor(model_proto=serialised)
         pieces = self._model.id_to_piece(list(range(len(self._model))))

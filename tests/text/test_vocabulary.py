@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anchorkit import Corpus, Vocabulary
+from anchorkit import Corpus, InputError, Vocabulary
 from anchorkit.symbols import FIRST_PIECE, TITLE
 from anchorkit.text.segments import rejoin, segments
 from anchorkit.text.survey import Survey
@@ -83,3 +83,9 @@ def test_segments_fit_and_lose_nothing(line, limit):
     parts = segments(line, VOCABULARY, limit)
     assert all(0 < len(ids) <= limit for ids in parts)
     assert "".join("".join(map(VOCABULARY.decode, parts)).split()) == "".join(line.split())
+
+
+def test_an_empty_file_is_refused_in_one_message(capfd):
+    with pytest.raises(InputError, match="empty"):
+        Vocabulary(b"")
+    assert not capfd.readouterr().err
