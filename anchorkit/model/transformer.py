@@ -83,6 +83,8 @@ class Transformer(nn.Module):
 
     def predict(self, target: Packed, language: int, memory: Tensor, source: Packed) -> Tensor:
         """The state from which each target token is predicted, given those before it."""
+        if len(target.offsets) != len(source.offsets):  # The GPU's attention would read past them.
+            raise InputError("The source and the target must have the same number of rows.")
         previous = target.tokens.roll(1).masked_fill(target.positions == 0, FIRST_START + language)
         x = self.dropout(self.embed(previous, target.positions, language))
         for layer in self.decoder_layers(language):

@@ -41,6 +41,8 @@ def test_the_loss_refuses_what_it_would_misread():
         model.loss(torch.tensor([[PAD, 20]]), tokens)
     with pytest.raises(InputError, match="languages"):
         model.loss(tokens, tokens, target_language=-1)
+    with pytest.raises(InputError, match="same number of rows"):
+        model.loss(tokens, tokens.repeat(3, 1))
 
 
 @pytest.mark.parametrize(
