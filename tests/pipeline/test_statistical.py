@@ -96,6 +96,7 @@ def test_an_unseen_form_borrows_from_a_known_one(translator):
 def test_a_very_long_sentence_loses_nothing(translator):
     [translation] = translator.translate(["le chien mange une pomme , " * 2000], "en")
     assert translation.count("dog") == translation.count("apple") == 2000
+    assert translator.translate(["z" * 5000], "en") == ["z" * 5000]
 
 
 @given(st.lists(st.text() | st.text("le chinL'’-.,\"@1/猫\u0301«")))
@@ -132,6 +133,14 @@ def test_the_command_lists_the_n_best(folder, translator):
 def test_parallel_text_needs_no_dictionary(tmp_path):
     options = {"method": "statistical", "parallel": TEST, "dev": TEST}
     assert bleu(anchorkit.train(TEST, None, tmp_path, **options), "fr", "en") > 90
+
+
+def test_parallel_text_without_words_is_refused(tmp_path):
+    numbers = {code: tmp_path / code for code in TEXT}
+    for path in numbers.values():
+        path.write_text("1 2 3\n")
+    with pytest.raises(InputError, match="words on both sides"):
+        anchorkit.train(TEXT, None, tmp_path / "model", method="statistical", parallel=numbers)
 
 
 def test_a_budget_that_is_spent_still_gives_a_model(tmp_path):

@@ -102,7 +102,7 @@ def _changes(words: Iterable[str]) -> Counter[tuple[str, str]]:
 
 def _rewrite(word: str, rules: Rules) -> Iterator[tuple[str, float]]:
     for cut in range(max(_SHORTEST_STEM, len(word) - _LONGEST_AFFIX), len(word) + 1):
-        trust = min(1, 2.5 ** (cut - 5))  # Short stems match by chance.
+        trust = 2.5 ** min(0, cut - 5)  # Short stems match by chance.
         for ending, weight in rules.get(word[cut:], ()):
             yield word[:cut] + ending, weight * trust
 

@@ -19,7 +19,7 @@ class Translation(NamedTuple):
     entry: str
     translation: str
     probability: float  # The rest of the entry's goes to no word, or to words that weren't found.
-    count: int  # How often the entry occurs in its text.
+    occurrences: int  # Of the entry, in its text.
     listed: bool  # Whether the dictionary has this pair.
 
 
@@ -38,6 +38,7 @@ def translations(found: Decipherment, listed: Links, source: int) -> list[Transl
     left, right, chances = found.translations(source)
     counts = own.unit_counts()[left].astype(int)
     is_listed = listed.look_up(found.links.left, found.links.right) > 0
+    chances[np.isin(left, np.flatnonzero(~own.language.is_word))] = 0  # Marks are no news.
     is_new = (counts >= _LEAST_COUNT) & (chances >= _LEAST_PROBABILITY)
     kept = np.flatnonzero(
         (np.minimum(left, right) >= FIRST_WORD) & (counts > 0) & (is_listed | is_new)

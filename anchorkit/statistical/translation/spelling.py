@@ -57,5 +57,5 @@ def cognates(words: Sequence[str], others: Rows) -> Links:
     )
     places = np.repeat(np.arange(len(words)), _MOST_COGNATES)
     lengths = own.lengths[places]
-    weights = scores.astype(np.float64) ** 8 * np.minimum(1, 2.0 ** (lengths - 7))
+    weights = scores.astype(np.float64) ** 8 * 2.0 ** np.minimum(0, lengths - 7)
     return Links(places, found, weights).where((scores > 0) & (lengths >= _SHORTEST_COGNATE))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from anchorkit.errors import InputError
 from anchorkit.statistical.translation.direction import Direction
 from anchorkit.statistical.translation.language import plain_sentences
 from anchorkit.statistical.translation.learner import Learner
@@ -38,6 +39,8 @@ def train_system(
     """
     given_dev = bool(dev)
     parallel, dev, unseen = _set_aside(parallel or [], dev or [])
+    if not parallel and not entries:
+        raise InputError("Give a dictionary, or parallel lines with words on both sides.")
     sentences = []
     for n, lines in enumerate(text.values()):
         own = plain_sentences(line for line in lines if line not in unseen[n])
