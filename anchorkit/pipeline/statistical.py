@@ -1,7 +1,7 @@
 """The stage of `train` that learns a statistical system."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from anchorkit.dictionary.loading import merge
@@ -18,7 +18,9 @@ _WORDS_A_SECOND, _PARALLEL_WORDS_A_SECOND = 20_000, 15_000
 _CLOSING_SECONDS = 3.0  # To save the folder and load it, and for the process to start and end.
 
 
-def train_statistical(inputs: Inputs, seed: int, deadline: float, say: Say) -> StatisticalSystem:
+def train_statistical(
+    inputs: Inputs, seed: int, deadline: float, say: Say, stopped: Callable[[], bool]
+) -> StatisticalSystem:
     """`deadline` is on `time.monotonic`'s clock, may be infinite, and allows for saving."""
     first, second = inputs.surveys
     seconds = max(1, deadline - time.monotonic())
@@ -38,7 +40,8 @@ def train_statistical(inputs: Inputs, seed: int, deadline: float, say: Say) -> S
 
     entries = merge(inputs.dictionaries.values(), first, second).pairs
     dev = _pairs(inputs.dev, first, second)
-    return train_system(text, entries, parallel, dev, seed, deadline - _CLOSING_SECONDS, say)
+    deadline -= _CLOSING_SECONDS
+    return train_system(text, entries, parallel, dev, seed, deadline, say, stopped)
 
 
 def evenly_spaced(path: PathLike, survey: Survey, words: float) -> Iterator[str]:

@@ -15,6 +15,7 @@ from anchorkit.pipeline.files import ByLanguage, Files, digest
 from anchorkit.pipeline.inputs import Say, read_inputs
 from anchorkit.pipeline.output import RECORD, claim
 from anchorkit.pipeline.settings import Settings
+from anchorkit.pipeline.signals import StopSignals, exit_for
 from anchorkit.team import Team
 from anchorkit.text.lines import PathLike
 from anchorkit.translator import Translator
@@ -105,12 +106,18 @@ def _train_without_network(
 ) -> None:
     inputs = read_inputs(files, settings, say)
     folder = ModelFolder(settings.method, inputs.lexicons)
-    if settings.method == "statistical":
-        from anchorkit.pipeline.statistical import train_statistical
+    with StopSignals() as signals:
+        if settings.method == "statistical":
+            from anchorkit.pipeline.statistical import train_statistical
 
-        deadline = started + 60 * (settings.minutes or math.inf)
-        folder.statistical = train_statistical(inputs, settings.seed, deadline, say)
-    folder.save(out)
+            deadline = started + 60 * (settings.minutes or math.inf)
+            folder.statistical = train_statistical(
+                inputs, settings.seed, deadline, say, lambda: bool(signals.received)
+            )
+        folder.save(out)
+    if signals.received:
+        say(f"Stopped early. The model so far is in {out}. The same command trains it afresh.")
+        raise exit_for(signals.received)
 
 
 def _describe(files: Files, settings: Settings, has_objectives: bool) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -198,3 +199,19 @@ def test_the_decipher_command_finds_what_the_dictionary_lacks():
     rows = [row.split("\t") for row in output.splitlines()]
     assert {("le", "the"), ("une", "a"), ("lapin", "rabbit")} <= {tuple(row[:2]) for row in rows}
     assert {row[4] for row in rows} == {"new"}
+
+
+def test_ctrl_c_leaves_a_model_and_the_same_call_finishes_it(tmp_path):
+    said = []
+
+    def interrupt(line):
+        said.append(line)
+        if line.startswith("Deciphered"):
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        anchorkit.train(TEXT, DICTIONARIES, tmp_path, method="statistical", say=interrupt)
+    assert "dog" in Translator.load(tmp_path).translate(["Le chien dort."], "en")[0]
+    assert not any("round" in line for line in said)
+    anchorkit.train(TEXT, DICTIONARIES, tmp_path, method="statistical", say=said.append)
+    assert any("round" in line for line in said)

@@ -32,10 +32,12 @@ def train_system(
     seed: int = 0,
     deadline: float = math.inf,
     say: Callable[[str], None] = lambda _: None,
+    stopped: Callable[[], bool] = lambda: False,
 ) -> StatisticalSystem:
     """`text` has each language's lines. In every pair, its first language is on the left.
 
-    `deadline` is on `time.monotonic`'s clock. The steps shrink or are left out to meet it.
+    `deadline` is on `time.monotonic`'s clock. The steps shrink or are left out to meet it. Once
+    `stopped()` is true, only those that a usable system needs are still made.
     """
     given_dev = bool(dev)
     parallel, dev, unseen = _set_aside(parallel or [], dev or [])
@@ -64,8 +66,8 @@ def train_system(
     deadline -= 0.5 * (time.monotonic() - started)  # Larger tables take longer to save and load.
     if other_words > parallel_words:
         rounds_end = _part_way(deadline, 0.7 if dev else 1)
-        directions = _back_translated(learner, directions, lasting, rounds_end, say)
-    if dev and time.monotonic() < deadline:
+        directions = _back_translated(learner, directions, lasting, rounds_end, say, stopped)
+    if dev and time.monotonic() < deadline and not stopped():
         for n, share in enumerate((0.5, 1)):
             sources, wanted = ([pair[side] for pair in dev] for side in (n, 1 - n))
             directions[n] = tuned(directions[n], sources, wanted, _part_way(deadline, share))
@@ -81,13 +83,15 @@ def _back_translated(
     lasting: list[PhrasePairs],
     deadline: float,
     say: Callable[[str], None],
+    stopped: Callable[[], bool],
 ) -> list[Direction]:
     longest = max(len(side.text.ids) for side in learner.sides)
     pace = 1e-4  # Seconds a word. It is measured after the first round.
     for number, wanted in enumerate(ROUNDS, 1):
         started, wanted = time.monotonic(), min(wanted, longest)
         words = int(min(wanted, (deadline - started) * (0.4 if number == 1 else 0.8) / pace))
-        if words < min(wanted, _FEWEST_ROUND_WORDS if number == 1 else ROUNDS[0] // 2):
+        fewest = min(wanted, _FEWEST_ROUND_WORDS if number == 1 else ROUNDS[0] // 2)
+        if words < fewest or stopped():
             break
         found = [learner.back_translate(directions[n], n, words) for n in (0, 1)]
         directions = _directions(learner, lasting + found)
