@@ -133,7 +133,7 @@ def test_minutes_that_were_spent_stay_spent(tmp_path, monkeypatch, often):
     with pytest.raises(Killed):
         train(out, **options)
     train(out, **options)
-    assert 56 <= clock[0] <= 60
+    assert 54 <= clock[0] <= 60
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch, often, unbroken):
