@@ -58,7 +58,7 @@ def test_the_best_checkpoint_is_the_one_kept(tmp_path, monkeypatch):
 
 
 def test_ctrl_c_leaves_a_model(tmp_path, monkeypatch):
-    update = Updater.update
+    update, handler = Updater.update, signal.getsignal(signal.SIGINT)
 
     def interrupted(*arguments):
         os.kill(os.getpid(), signal.SIGINT)
@@ -68,7 +68,7 @@ def test_ctrl_c_leaves_a_model(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path / "model", steps=1000)
     assert Translator.load(tmp_path / "model").folder.training["updates"] == 1
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 @pytest.mark.parametrize(
