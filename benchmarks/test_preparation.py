@@ -25,9 +25,8 @@ def write_text(path, lines, consonants, seed):
     return words
 
 
-@pytest.mark.parametrize(
-    "lines", [200_000, *(pytest.param(n, marks=pytest.mark.full) for n in (10**6, 10**7))]
-)
+@pytest.mark.full
+@pytest.mark.parametrize("lines", [10**6, 10**7])
 def test_preparation(compare, tmp_path, lines):
     first = write_text(tmp_path / "a", lines // 2, "bdfgklmn", 0)
     second = write_text(tmp_path / "b", lines // 2, "hjprstvz", 1)

@@ -39,6 +39,7 @@ def measure(compare, title, arguments, text, test, work):
     def translate():
         subprocess.run(command, input=encode_lines(lines), stdout=subprocess.DEVNULL, check=True)
 
+    notes = {name: round(value, 1) for name, value in notes.items()}
     compare(title, translate, {}, len(lines), "sentences", 1, warm_up=False).notes.update(notes)
 
 
