@@ -68,13 +68,11 @@ def read_inputs(files: Files, settings: Settings, say: Say) -> Inputs:
         given = [_fraction(d, given[0].source, settings) for d in given]
     dictionaries, lexicons = {}, {}
     for source, target in zip(reversed(surveys), surveys, strict=True):
-        dictionary, inverted = (
-            one_way(given, source, target),
-            all(d.source != source for d in given),
-        )
+        dictionary = one_way(given, source, target)
         lexicon = Lexicon.choose(dictionary, surveys[source], surveys[target])
         dictionaries[target], lexicons[target] = dictionary, lexicon
         if given:
+            inverted = all(d.source != source for d in given)
             coverage = Coverage.of(lexicon, surveys[source])
             say(f"{_describe(dictionary, lexicon, inverted)}; {coverage}")
             if not coverage.translated + coverage.identical:

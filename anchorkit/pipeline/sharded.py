@@ -5,6 +5,7 @@ import math
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -33,22 +34,20 @@ def convert_file(
         size = team.led(lambda: held.enter_context(_claim(work, source, target, job, team)))
         team.check_all_see(work / _PLAN)
         done = team.led(lambda: {part.name for part in work.iterdir()})
-        parts, turn, own = [], 0, None
+        parts = []
 
-        def take_turn() -> None:
-            if own:
-                write_bytes(own[0], encode_lines(convert(own[1])))
+        def missing() -> Iterator[tuple[Path, list[str]]]:
+            for number, lines in enumerate(windows(read_lines(source), size)):
+                parts.append(work / f"{number}.part")
+                if parts[-1].name not in done:
+                    yield parts[-1], lines
+
+        waiting = missing()
+        while turn := list(islice(waiting, team.size)):
+            if team.rank < len(turn):
+                part, lines = turn[team.rank]
+                write_bytes(part, encode_lines(convert(lines)))
             team.gather(None)  # If a process has died, the others find out here.
-
-        for number, lines in enumerate(windows(read_lines(source), size)):
-            parts.append(work / f"{number}.part")
-            if parts[-1].name not in done:
-                own = (parts[-1], lines) if turn == team.rank else own
-                turn = (turn + 1) % team.size
-                if not turn:
-                    take_turn()
-                    own = None
-        take_turn()
         team.led(lambda: _join(parts, target))
         team.led(held.close)
 

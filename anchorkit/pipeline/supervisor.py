@@ -100,12 +100,8 @@ class Supervisor:
         return self.place.earlier_updates + self.loop.schedule.updates
 
     def _loop(self, is_last: bool) -> Loop:
-        settings, recipe, team, device = (
-            self.settings,
-            self.stage.recipe,
-            self.team,
-            self.model.device,
-        )
+        settings, team, device = self.settings, self.team, self.model.device
+        recipe = self.stage.recipe
         share, steps, seconds = 1 if is_last else recipe.pretraining, None, None
         if settings.steps is not None:
             left = settings.steps - self.place.earlier_updates
