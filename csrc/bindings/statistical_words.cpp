@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "bindings/buffers.h"
+#include "bindings/spans.h"
 #include "statistical/words/passes.h"
 
 namespace anchorkit {
@@ -72,8 +72,7 @@ std::vector<PairCount> as_counts(const py::array& array, size_t source_words, si
 template <class Work>
 auto released(int threads, const Work& work) {
   require(threads >= 1, "threads must be 1 or more");
-  py::gil_scoped_release release;
-  return work();
+  return statistical::without_gil(work);
 }
 
 template <class T>
