@@ -160,6 +160,6 @@ def _pretraining(
 
     objectives: list[Objective] = [Masking(text, recipe.stream) for text in read]
     judge = HeldOutPieces(model, read, held_out, recipe.stream)
-    # Only a few of its tokens are targets, and with no decoder the update is still no slower.
+    # Only a few of its tokens are targets, and there is no decoder to pay for.
     larger = replace(recipe, batch_tokens=3 * recipe.batch_tokens)
     return Stage("pretraining", larger, objectives, partial(masked_loss, model), judge, finish)

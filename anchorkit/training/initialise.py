@@ -48,8 +48,8 @@ def initialise(
 def start_by_reading_neighbours(model: Transformer) -> None:
     """Point the encoder's first heads at the tokens on either side.
 
-    A masked language model learns little until it has found them, and from random weights that
-    takes about as long as a short run's whole pretraining.
+    A masked language model learns little until it has found them, and from random weights a short
+    run hardly does.
     """
     width, head_size = model.config.width, model.config.head_size
     waves = (torch.tensor(_NEIGHBOUR_WAVES, device=model.device) * width / 2).long()
