@@ -73,6 +73,7 @@ def test_a_folder_holds_only_its_own_files(model_folder):
     names = {"anchors.en.json", "anchors.fr.json", "vocabulary.model", "weights.safetensors"}
     assert {path.name for path in model_folder.iterdir()} - {"tensorboard"} == {
         "model.json",
+        "pairs.safetensors",
         "run.json",
         "metrics.jsonl",
         *names,

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.dictionary.trained import TrainedPairs
 from anchorkit.errors import InputError
 from anchorkit.files import write_bytes, write_json
 from anchorkit.model.config import ModelConfig
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 FORMAT, STATISTICAL_FORMAT = 1, 2
 MANIFEST, WEIGHTS, VOCABULARY = "model.json", "weights.safetensors", "vocabulary.model"
 STATISTICAL, TABLES = "statistical.json", "statistical.safetensors"
+PAIRS = "pairs.safetensors"
 ENCODER = "pretrained.safetensors"  # The weights as pretraining left them, for other runs to reuse.
 
 
@@ -55,6 +57,7 @@ class ModelFolder:
     network: Network | None = None
     training: dict[str, Any] = field(default_factory=dict)  # For people to read.
     statistical: "StatisticalSystem | None" = None
+    pairs: TrainedPairs | None = None  # Older folders lack them.
 
     def save(self, path: Path) -> None:
         """Each file is replaced whole. The manifest comes last, and makes the folder a model."""
@@ -64,6 +67,8 @@ class ModelFolder:
             write_bytes(path / VOCABULARY, self.network.vocabulary.serialised)
         if self.statistical:
             _save_statistical(self.statistical, path)
+        if self.pairs:
+            _save_pairs(self.pairs, path / PAIRS)
         self.save_progress(path)
 
     def save_progress(self, path: Path) -> None:
@@ -104,7 +109,25 @@ class ModelFolder:
             folder.network = _load_network(path, config, routes)
         if manifest.get("statistical"):
             folder.statistical = _load_statistical(path, [first, second])
+        if (path / PAIRS).exists():
+            folder.pairs = _load_pairs(path / PAIRS)
         return folder
+
+
+def _save_pairs(pairs: TrainedPairs, path: Path) -> None:
+    from safetensors.numpy import save
+
+    write_bytes(path, save({str(n): hashes for n, hashes in enumerate(pairs.files)}))
+
+
+def _load_pairs(path: Path) -> TrainedPairs:
+    from safetensors.numpy import load_file
+
+    with _blaming(path):
+        files = [hashes for _, hashes in sorted(load_file(path).items())]
+        if not all(hashes.dtype == "uint64" and hashes.ndim == 1 for hashes in files):
+            raise InputError("it doesn't hold lists of hashes")
+    return TrainedPairs(files)
 
 
 def _save_statistical(system: "StatisticalSystem", path: Path) -> None:

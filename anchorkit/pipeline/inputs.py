@@ -11,6 +11,7 @@ from anchorkit.dictionary.entries import Dictionary
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.dictionary.loading import each_file, one_way
 from anchorkit.dictionary.reading import read_dictionary
+from anchorkit.dictionary.trained import TrainedPairs
 from anchorkit.errors import InputError
 from anchorkit.pipeline.files import ByLanguage, Files
 from anchorkit.pipeline.settings import Settings
@@ -36,6 +37,7 @@ class Inputs:
     dev: Lines | None
     parallel: Lines | None
     pretrain_text: dict[str, tuple[PathLike, Survey]]
+    pairs: TrainedPairs
 
 
 def read_inputs(files: Files, settings: Settings, say: Say) -> Inputs:
@@ -64,6 +66,7 @@ def read_inputs(files: Files, settings: Settings, say: Say) -> Inputs:
     _check_languages(files.dev, dev or {}, surveys, "dev")
     _check_languages(files.parallel, parallel or {}, surveys, "parallel")
 
+    pairs = TrainedPairs.of(given)
     if settings.dictionary_share < 1:
         given = [_fraction(d, given[0].source, settings) for d in given]
     dictionaries, lexicons = {}, {}
@@ -80,7 +83,7 @@ def read_inputs(files: Files, settings: Settings, say: Say) -> Inputs:
                     f"{files.text[source]}: the dictionary has none of its words. Check that the "
                     "two are in the same language and spelling."
                 )
-    return Inputs(dict(files.text), surveys, dictionaries, lexicons, dev, parallel, extra)
+    return Inputs(dict(files.text), surveys, dictionaries, lexicons, dev, parallel, extra, pairs)
 
 
 def _fraction(dictionary: Dictionary, language: str, settings: Settings) -> Dictionary:

@@ -130,6 +130,7 @@ def _translator(
         routes[target] = Route(*tags, longest)
     network, lexicons = Network(materials.model, prepared.vocabulary, routes), prepared.lexicons
     folder = ModelFolder(settings.method, lexicons, network, {"recipe": asdict(prepared.recipe)})
+    folder.pairs = prepared.pairs
     return Translator(folder, TextDecoder(network, lexicons, materials.decoder, anchorers))
 
 

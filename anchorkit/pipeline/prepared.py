@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.dictionary.trained import TrainedPairs
 from anchorkit.embeddings import WordVectors, map_vectors
 from anchorkit.embeddings.pieces import piece_vectors
 from anchorkit.errors import InputError
@@ -35,6 +36,7 @@ class Prepared:
     samples: Lines | None  # Of each text, unless the held-out lines are a dev set.
     corpora: dict[str, dict[str, Corpus]]  # "text", and maybe "parallel" and "pretraining".
     vectors: np.ndarray | None  # A start for the embeddings, from mapped word vectors.
+    pairs: TrainedPairs | None
 
     @staticmethod
     def is_in(scratch: Path) -> bool:
@@ -43,7 +45,8 @@ class Prepared:
     @classmethod
     def load(cls, scratch: Path) -> "Prepared":
         index = json.loads((scratch / PREPARED).read_bytes())
-        lexicons = ModelFolder.load(scratch).lexicons
+        folder = ModelFolder.load(scratch)
+        lexicons = folder.lexicons
         corpora = {
             role: {code: Corpus.open(scratch / f"{role}.{code}") for code in lexicons}
             for role in index["roles"]
@@ -56,6 +59,7 @@ class Prepared:
             index["samples"],
             corpora,
             np.load(scratch / _VECTORS) if (scratch / _VECTORS).exists() else None,
+            folder.pairs,
         )
 
 
@@ -88,7 +92,7 @@ def prepare(inputs: Inputs, settings: Settings, on_gpu: bool, scratch: Path, say
             np.save(file, _mapped_vectors(inputs, settings, vocabulary))
 
     lexicons = {to: inputs.lexicons[to] if settings.anchors else Lexicon({}) for to in languages}
-    ModelFolder(settings.method, lexicons).save(scratch)
+    ModelFolder(settings.method, lexicons, pairs=inputs.pairs).save(scratch)
     write_bytes(scratch / VOCABULARY, vocabulary.serialised)
     samples = None if inputs.dev else {code: survey.sample for code, survey in surveys.items()}
     index = {"roles": roles, "held_out": inputs.dev or held_out, "samples": samples}

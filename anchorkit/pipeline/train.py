@@ -105,7 +105,7 @@ def _train_without_network(
     files: Files, settings: Settings, out: Path, started: float, say: Say
 ) -> None:
     inputs = read_inputs(files, settings, say)
-    folder = ModelFolder(settings.method, inputs.lexicons)
+    folder = ModelFolder(settings.method, inputs.lexicons, pairs=inputs.pairs)
     with StopSignals() as signals:
         if settings.method == "statistical":
             from anchorkit.pipeline.statistical import train_statistical
