@@ -86,7 +86,7 @@ class ModelFolder:
     def load(cls, path: Path) -> "ModelFolder":
         if not (path / MANIFEST).is_file():
             raise InputError(f"{path}: there is no {MANIFEST}. Give a folder that `train` wrote.")
-        with _blaming(path / MANIFEST):
+        with blaming(path / MANIFEST):
             manifest = json.loads((path / MANIFEST).read_bytes())
             if manifest["format"] not in (FORMAT, STATISTICAL_FORMAT):
                 raise InputError(
@@ -100,11 +100,7 @@ class ModelFolder:
                 for route in routes.values():
                     config.check_languages(route.source_language, route.target_language)
         for language in (first, second):
-            with _blaming(file := path / _lexicon_name(language)):
-                anchors = {key: (a, b) for key, (a, b) in json.loads(file.read_bytes()).items()}
-                if not all(key and type(a) is type(b) is str for key, (a, b) in anchors.items()):
-                    raise InputError("an entry isn't a key with two texts")
-            folder.lexicons[language] = Lexicon(anchors)
+            folder.lexicons[language] = load_lexicon(path / _lexicon_name(language))
         if described:
             folder.network = _load_network(path, config, routes)
         if manifest.get("statistical"):
@@ -123,11 +119,25 @@ def _save_pairs(pairs: TrainedPairs, path: Path) -> None:
 def _load_pairs(path: Path) -> TrainedPairs:
     from safetensors.numpy import load_file
 
-    with _blaming(path):
+    with blaming(path):
         files = [hashes for _, hashes in sorted(load_file(path).items())]
         if not all(hashes.dtype == "uint64" and hashes.ndim == 1 for hashes in files):
             raise InputError("it doesn't hold lists of hashes")
     return TrainedPairs(files)
+
+
+def translation_files(path: Path) -> list[Path]:
+    """Those that `load` reads, without the run's records and the user's own."""
+    names = MANIFEST, _lexicon_name("*"), VOCABULARY, WEIGHTS, STATISTICAL, TABLES, PAIRS
+    return [file for name in names for file in sorted(path.glob(name))]
+
+
+def load_lexicon(file: Path) -> Lexicon:
+    with blaming(file):
+        anchors = {key: (a, b) for key, (a, b) in json.loads(file.read_bytes()).items()}
+        if not all(key and type(a) is type(b) is str for key, (a, b) in anchors.items()):
+            raise InputError("an entry isn't a key with two texts")
+    return Lexicon(anchors)
 
 
 def _save_statistical(system: "StatisticalSystem", path: Path) -> None:
@@ -145,9 +155,9 @@ def _load_statistical(path: Path, languages: list[str]) -> "StatisticalSystem":
 
     from anchorkit.statistical.translation.storage import unpack
 
-    with _blaming(path / STATISTICAL):
+    with blaming(path / STATISTICAL):
         described = json.loads((path / STATISTICAL).read_bytes())
-    with _blaming(path / TABLES):
+    with blaming(path / TABLES):
         return unpack(described, load_file(path / TABLES), languages)
 
 
@@ -156,11 +166,11 @@ def _load_network(path: Path, config: ModelConfig, routes: dict[str, Route]) -> 
 
     from anchorkit.model.transformer import Transformer
 
-    with _blaming(path / VOCABULARY):
+    with blaming(path / VOCABULARY):
         vocabulary = Vocabulary((path / VOCABULARY).read_bytes())
         if len(vocabulary) != config.vocab_size:
             raise InputError(f"it has {len(vocabulary)} pieces, not {config.vocab_size}")
-    with _blaming(path / WEIGHTS), torch.random.fork_rng(devices=[]):  # Spares a caller's seed.
+    with blaming(path / WEIGHTS), torch.random.fork_rng(devices=[]):  # Spares a caller's seed.
         # A wrong size in the manifest must not take all the memory.
         rows = config.vocab_size + config.layers * (config.width + config.feed_forward)
         if rows * config.width > (path / WEIGHTS).stat().st_size:
@@ -180,7 +190,7 @@ def load_weights(model: "Transformer", vocabulary: Vocabulary, path: Path) -> No
     from safetensors import safe_open
 
     weights = model.state_dict()
-    with _blaming(path):
+    with blaming(path):
         with safe_open(path, "pt") as file:
             shapes = {k: file.get_slice(k).get_shape() for k in file.keys()}  # noqa: SIM118
             if (file.metadata() or {}).get("vocabulary") not in (
@@ -203,7 +213,7 @@ def _stamp(vocabulary: Vocabulary) -> dict[str, str]:
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except MemoryError:

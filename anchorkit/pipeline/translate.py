@@ -5,6 +5,7 @@ from pathlib import Path
 from anchorkit import __version__
 from anchorkit.errors import InputError
 from anchorkit.files import is_ordinary
+from anchorkit.model.folder import translation_files
 from anchorkit.pipeline.files import digest
 from anchorkit.pipeline.sharded import convert_file
 from anchorkit.team import Team
@@ -29,11 +30,6 @@ def translate_file(
     with Team.join(device) as team:
         translator = Translator.load(model, device, precision)
         translator.translate([], to, beam)  # Refuses a wrong option before any work.
-        files = team.led(lambda: _digests(Path(model), {source.resolve(), target.resolve()}))
+        files = team.led(lambda: list(map(digest, translation_files(Path(model)))))
         job = {"version": __version__, "model": files, "options": [to, beam, precision]}
         convert_file(lambda lines: translator.translate(lines, to, beam), source, target, job, team)
-
-
-def _digests(folder: Path, leave_out: set[Path]) -> list[str]:
-    files = (path for path in sorted(folder.iterdir()) if path.is_file())
-    return [digest(path) for path in files if path.resolve() not in leave_out]

@@ -5,6 +5,8 @@ import pytest
 
 import anchorkit
 from anchorkit import InputError
+from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.model.folder import ModelFolder
 from anchorkit.pipeline.sharded import convert_file
 from anchorkit.team import Team
 from tests.example import TEST, held_out
@@ -75,3 +77,14 @@ def test_a_file_is_translated_as_its_lines_are(tmp_path, model_folder):
     anchorkit.translate_file(model_folder, TEST["fr"], tmp_path / "out", "en", device="cpu")
     expected = anchorkit.Translator.load(model_folder, "cpu").translate(held_out("fr"), "en")
     assert (tmp_path / "out").read_text("utf-8").split("\n") == [*expected, ""]
+
+
+def test_only_the_files_that_translation_reads_decide_whether_it_resumes(tmp_path, monkeypatch):
+    jobs, model = [], tmp_path
+    monkeypatch.setattr("anchorkit.pipeline.translate.convert_file", lambda *a: jobs.append(a[3]))
+    for anchor, notes in (("cat", "a"), ("cat", "b"), ("dog", "b")):
+        lexicons = {"en": Lexicon({" chat": ("chat", anchor)}), "fr": Lexicon({})}
+        ModelFolder("word-by-word", lexicons).save(model)
+        (model / "metrics.jsonl").write_text(notes)
+        anchorkit.translate_file(model, TEST["fr"], tmp_path / "out", "en")
+    assert jobs[0] == jobs[1] != jobs[2]
