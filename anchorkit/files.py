@@ -1,4 +1,4 @@
-"""Writes a file so that it is either whole or as it was."""
+"""Writes a file or a folder so that it is either whole or as it was."""
 
 import bz2
 import gzip
@@ -6,9 +6,11 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+
+from anchorkit.errors import InputError
 
 DRAFT = ".partial-"  # Starts the name of a file that is still being written.
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open}
@@ -26,7 +28,7 @@ def is_ordinary(path: Path) -> bool:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path, compress: bool = True) -> Iterator[IO[bytes]]:
     """A name that ends in .gz or .bz2 is compressed. A pipe or a device is only added to."""
     if not is_ordinary(path):
         with open(path, "ab") as stream:
@@ -35,7 +37,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     path = path.resolve()
     draft = path.with_name(f"{DRAFT}{os.getpid()}-{path.name}")
     try:
-        with open_by_suffix(draft, "wb") as stream:
+        with open_by_suffix(draft, "wb") if compress else open(draft, "wb") as stream:
             if path.exists():
                 shutil.copymode(path, draft)
             yield stream
@@ -48,6 +50,42 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_unused(folder: Path) -> None:
+    """What a killed process was still writing doesn't count."""
+    if os.path.lexists(folder) and not (
+        folder.is_dir() and all(name.startswith(DRAFT) for name in os.listdir(folder))
+    ):
+        raise InputError(f"{folder}: there is something there already. Give a new or empty folder.")
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Yield a draft, whose files move into the new or empty `folder` once all are written."""
+    check_unused(folder)
+    # Inside it, since a mount point or the current folder can't be replaced by another.
+    draft, is_new = folder / f"{DRAFT}{os.getpid()}", not folder.exists()
+    make_folder(draft)
+    try:
+        yield draft
+        check_unused(folder)
+        for file in list(draft.iterdir()):
+            file.rename(folder / file.name)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()  # Only if it is empty.
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path.parent}: can't write there ({error.strerror}). Give another folder."
+        ) from None
 
 
 def remove_drafts(path: Path) -> None:

@@ -13,7 +13,9 @@ from anchorkit.cli.analyze import analyze
 from anchorkit.cli.anchor import anchor
 from anchorkit.cli.decipher import decipher
 from anchorkit.cli.dictionary import dictionary
+from anchorkit.cli.download import download
 from anchorkit.cli.evaluate import evaluate
+from anchorkit.cli.export import export
 from anchorkit.cli.lm import lm
 from anchorkit.cli.train import demo, train
 from anchorkit.cli.translate import translate
@@ -28,6 +30,8 @@ app = typer.Typer(
 )
 for command in (demo, train, translate, anchor, decipher, dictionary, evaluate):
     app.command()(command)
+app.command()(download)
+app.command()(export)
 app.add_typer(analyze, name="analyze")
 app.add_typer(align, name="align")
 app.add_typer(lm, name="lm")

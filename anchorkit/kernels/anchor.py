@@ -9,14 +9,14 @@ from torch import Tensor
 
 from anchorkit.dictionary.entries import Dictionary
 from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.dictionary.substitution import Substitution
 from anchorkit.errors import InputError
 from anchorkit.kernels.anchor_native import NativeAnchoring
 from anchorkit.kernels.noise import Noise, reference_noise
 from anchorkit.kernels.tokens import checked_lengths, padded
-from anchorkit.symbols import FIRST_PIECE, JOIN, LOWER, PAD, SPACE, TITLE
+from anchorkit.symbols import PAD
 from anchorkit.text.corpus import Corpus
 from anchorkit.text.vocabulary import Vocabulary
-from anchorkit.text.words import word_key
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,8 @@ class Anchorer:
             raise InputError("Give Anchorer {word: translation}, or what read_dictionary returns.")
         self.lexicon = dictionary if isinstance(dictionary, Lexicon) else Lexicon.choose(dictionary)
         self.vocabulary = vocabulary
-        # Words that stand for themselves need no entry, and are most of some dictionaries.
-        anchors = {
-            key: anchor
-            for key, (_, anchor) in self.lexicon.anchors.items()
-            if key != " " + anchor.lower() or not anchor.isalpha()
-        }
-        ids = vocabulary.encode_phrases(anchors.values())
-        self.replacements = {key: ids[anchor] for key, anchor in anchors.items()}
+        self._substitution = Substitution(self.lexicon, vocabulary)
+        self.replacements = self._substitution.replacements
         if backend not in ("native", "reference"):
             raise InputError(f"There is no backend {backend!r}. Choose native or reference.")
         self._native = (
@@ -109,28 +103,11 @@ class Anchorer:
     def _reference(
         self, rows: list[list[int]], noise: Noise | None, seed: int, width: int | None = None
     ) -> Tensor:
-        pieces, results = self.vocabulary.folded_pieces(), []
+        results = []
         for number, row in enumerate(rows):
-            words = self.vocabulary.group([n for n in row if n != PAD])
-            spellings = (b"".join(pieces[n] for n in word) for word in words)
-            keys = [_key(spelling.decode(errors="replace")) for spelling in spellings]
-            for start, stop, key in reversed(list(self.lexicon.matches(keys))):
-                if key in self.replacements:
-                    words[start:stop] = [self._replace(key, words[start], words[stop - 1])]
-            ids = [n for word in words for n in word][:width]
+            ids = self._substitution([n for n in row if n != PAD])[:width]
             if noise:
                 units = self.vocabulary.group(ids) if noise.whole_words else [[n] for n in ids]
                 ids = reference_noise(units, noise, seed, number)
             results.append(ids)
         return padded(results, width)
-
-    def _replace(self, key: str, first: list[int], last: list[int]) -> list[int]:
-        ids = self.replacements[key]
-        cut = sum(n >= FIRST_PIECE for n in self.vocabulary.group(ids)[0])
-        case = [n for n in first if TITLE <= n <= LOWER][:1]
-        return ids[:cut] + case + ids[cut:] + [n for n in last[-1:] if n in (SPACE, JOIN)]
-
-
-def _key(folded: str) -> str:
-    # Pieces are folded one by one, so a capital that is spelt in bytes stays a capital.
-    return " " + folded if word_key(folded).startswith(" ") else folded

@@ -29,7 +29,7 @@ class Vocabulary:
             raise InputError("the vocabulary is empty")
         self.serialised = serialised
         self._model = sentencepiece.SentencePieceProcessor(model_proto=serialised)
-        pieces = self._model.id_to_piece(list(range(len(self._model))))
+        self.pieces = pieces = self._model.id_to_piece(list(range(len(self._model))))
         self.spellings = [self._spell(n, piece) for n, piece in enumerate(pieces)]
         self.byte_ids = self._model.piece_to_id([f"<0x{byte:02X}>" for byte in range(256)])
         self.starts_word = [n < TITLE or piece[0] == _WORD_START for n, piece in enumerate(pieces)]

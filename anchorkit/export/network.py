@@ -1,17 +1,21 @@
-"""Writes a model in other engines' formats."""
+"""Writes a Transformer's weights in CTranslate2's format."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from torch import Tensor, nn
+from typing import TYPE_CHECKING, Any
 
 from anchorkit.errors import InputError
-from anchorkit.model.layers import DecoderLayer
-from anchorkit.model.transformer import Transformer
+from anchorkit.files import filling
 from anchorkit.symbols import END, FIRST_START, UNKNOWN
 from anchorkit.text.lines import PathLike
+
+if TYPE_CHECKING:
+    import numpy as np
+    from torch import Tensor, nn
+
+    from anchorkit.model.transformer import Transformer
 
 QUANTIZATIONS = ("float32", "float16", "bfloat16", "int8")
 _BANNED = -3e4  # Finite even in float16, so that no search computes inf - inf.
@@ -30,15 +34,12 @@ def to_ctranslate2(
     CTranslate2 takes and gives tokens as strings: `names`, or by default each id in decimal.
     As with our decoders, the start and end symbols are in neither input nor output.
     """
-    config, path = model.config, Path(folder)
+    config = model.config
     names = [str(n) for n in range(config.vocab_size)] if names is None else list(names)
     config.check_languages(source_language, target_language)
-    if quantization not in QUANTIZATIONS:
-        raise InputError(f"Choose a quantization from {', '.join(QUANTIZATIONS)}.")
+    check_quantization(quantization)
     if not len(names) == len(set(names)) == config.vocab_size:
         raise InputError(f"Give {config.vocab_size} different names, one for each id.")
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise InputError(f"{path}: there is something there already. Give a new or empty folder.")
 
     spec = _make_spec(model, source_language, target_language)
     spec.register_source_vocabulary(names)
@@ -49,17 +50,25 @@ def to_ctranslate2(
     spec.config.layer_norm_epsilon = model.encoder_norm.eps
     spec.validate()
     spec.optimize(quantization)
-    path.mkdir(parents=True, exist_ok=True)
-    spec.save(str(path))
+    with filling(Path(folder)) as draft:
+        spec.save(str(draft))
+
+
+def check_quantization(name: str) -> None:
+    if name not in QUANTIZATIONS:
+        raise InputError(f"Choose a quantization from {', '.join(QUANTIZATIONS)}, not {name!r}.")
+
+
+def import_ctranslate2() -> Any:
+    try:
+        import ctranslate2
+    except ImportError:
+        raise InputError("An export needs CTranslate2: pip install ctranslate2") from None
+    return ctranslate2
 
 
 def _make_spec(model: Transformer, source_language: int, target_language: int) -> Any:
-    try:
-        from ctranslate2 import specs
-    except ImportError:
-        raise InputError("This export needs CTranslate2: pip install ctranslate2") from None
-
-    config = model.config
+    specs, config = import_ctranslate2().specs, model.config
     activation = specs.Activation[config.activation.upper()]
     spec = specs.TransformerSpec.from_config(config.layers, config.heads, activation=activation)
     encoder, decoder = spec.encoder, spec.decoder
@@ -85,7 +94,7 @@ def _set_layer(spec: Any, layer: Any) -> None:
     _set_block(
         spec.self_attention, spec.self_attention.linear, own.norm, own.query_key_value, own.output
     )
-    if isinstance(layer, DecoderLayer):
+    if hasattr(layer, "cross_attention"):
         cross = layer.cross_attention
         _set_block(
             spec.attention,

@@ -1,0 +1,53 @@
+"""The public `export_model`."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from anchorkit.errors import InputError
+from anchorkit.export import description
+from anchorkit.export.network import check_quantization, import_ctranslate2, to_ctranslate2
+from anchorkit.files import check_unused, filling
+from anchorkit.model.folder import ModelFolder
+from anchorkit.text.lines import PathLike
+
+
+def export_model(
+    model: PathLike,
+    out: PathLike,
+    to: str,
+    quantization: str = "float32",
+    say: Callable[[str], None] | None = None,
+) -> None:
+    """Write the network's direction into `to`, for `ExportedTranslator` or CTranslate2 itself.
+
+    `out` is a new or empty folder, and stays as it was if this fails.
+    """
+    say = say or partial(print, file=sys.stderr)
+    check_quantization(quantization)
+    check_unused(Path(out))
+    import_ctranslate2()
+    folder = ModelFolder.load(Path(model))
+    if (network := folder.network) is None:
+        raise InputError(
+            f"{model} has no network, and CTranslate2 runs nothing else. "
+            "Use it with `anchorkit translate`, or train one with --method at or biview."
+        )
+    if to not in network.routes:
+        raise InputError(f"The model translates to {' and '.join(network.routes)}, not {to!r}.")
+
+    route, config, vocabulary = network.routes[to], network.model.config, network.vocabulary
+    (source,) = set(network.routes) - {to}
+    lengths = route.longest, config.length_ratio, config.length_margin
+    with filling(Path(out)) as draft:
+        languages = route.source_language, route.target_language
+        to_ctranslate2(network.model, *languages, draft, quantization, vocabulary.pieces)
+        described = description.Description(source, to, *lengths)
+        description.save(draft, described, vocabulary, folder.lexicons[to])
+    if folder.statistical:
+        say(
+            f"Only the network is exported. {model} also has a statistical system, so "
+            "`anchorkit translate` gives other translations, which may be better."
+        )
+    say(f"The {source}-{to} network is in {out}")
