@@ -1,11 +1,15 @@
 """Text in, text out."""
 
+import sys
 import threading
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from anchorkit.dictionary.corrections import Corrections, Glossaries
 from anchorkit.errors import InputError
 from anchorkit.model.folder import ModelFolder
 from anchorkit.text.lines import PathLike, windows
@@ -15,6 +19,10 @@ if TYPE_CHECKING:
     from anchorkit.statistical.translation.system import Scored
 
 
+def to_stderr(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
 class Translator:
     """Translates both ways between a model's two languages. Threads may share it."""
 
@@ -22,6 +30,7 @@ class Translator:
         self.folder = folder
         self._decoder = decoder
         self._lock = threading.Lock()
+        self.terms = cache(Corrections(folder.lexicons).into)  # The user's, by target language.
 
     @classmethod
     def load(cls, path: PathLike, device: str = "auto", precision: str = "auto") -> "Translator":
@@ -33,6 +42,22 @@ class Translator:
 
         return cls(folder, TextDecoder.frozen(folder.network, folder.lexicons, device, precision))
 
+    def corrected(
+        self,
+        dictionaries: Glossaries | None = None,
+        required: Glossaries | None = None,
+        say: Callable[[str], None] = to_stderr,
+    ) -> "Translator":
+        """The same model with these entries and required terms, in place of any that it had.
+
+        Both map "fr-en" or "en-fr" to a file, to `{word: translation}`, or to a list of those.
+        `say` is told how many entries take effect. docs/corrections.md has the rules.
+        """
+        known = self.folder.lexicons, self.folder.pairs
+        other = copy(self)
+        other.terms = cache(Corrections.read(dictionaries or {}, required or {}, *known, say).into)
+        return other
+
     @property
     def languages(self) -> list[str]:
         return list(self.folder.lexicons)
@@ -40,15 +65,15 @@ class Translator:
     def translate(self, lines: Iterable[str], to: str, beam: int = 1) -> list[str]:
         """One translation for each line. A blank line stays blank."""
         self._check(lines, to, beam)
-        system, translations = self.folder.statistical, []
+        system, terms, translations = self.folder.statistical, self.terms(to), []
         for window in _windows(lines):
             if self._decoder:
                 with self._lock:
-                    translations += self._decoder.translate(window, to, beam)
+                    translations += self._decoder.translate(window, to, beam, terms)
             elif system:
-                translations += system.translate(window, to, beam)
+                translations += system.translate(window, to, beam, terms)
             else:
-                translations += map(self.folder.lexicons[to].anchor, window)
+                translations += map(terms.word_by_word, window)
         return translations
 
     def n_best(
@@ -60,9 +85,8 @@ class Translator:
             raise InputError("Ask for at least 1 translation of each line.")
         if (system := self.folder.statistical) is None:
             raise InputError("Only a model of --method statistical can list its n best.")
-        return [
-            best for window in _windows(lines) for best in system.n_best(window, to, count, beam)
-        ]
+        terms = self.terms(to)
+        return [best for w in _windows(lines) for best in system.n_best(w, to, count, beam, terms)]
 
     def _check(self, lines: Iterable[str], to: str, beam: int) -> None:
         if to not in self.languages:

@@ -27,11 +27,11 @@ def named_files(values: list[str] | None, flag: str, example: str) -> dict[str, 
     return files
 
 
-def dictionary_files(values: list[str] | None) -> dict[str, list[Path]]:
+def dictionary_files(values: list[str] | None, flag: str = "--dictionary") -> dict[str, list[Path]]:
     """Read the values of `--dictionary`, which may name one direction several times."""
     files: dict[str, list[Path]] = {}
     for value in values or []:
-        [(pair, path)] = named_files([value], "--dictionary", "fr-en").items()
+        [(pair, path)] = named_files([value], flag, "fr-en").items()
         files.setdefault(pair, []).append(path)
     return files
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from anchorkit.cli.options import Device, Input, Output
+from anchorkit.cli.options import Device, Input, Output, check_outputs, dictionary_files
 from anchorkit.errors import InputError
 
 
@@ -24,6 +24,17 @@ def translate(
             help="Write up to this many rows for each line: its number, a score, a translation."
         ),
     ] = None,
+    dictionary: Annotated[
+        list[str] | None,
+        Option(
+            metavar="fr-en=FILE",
+            help="A file of corrections, or the training dictionary with new or changed lines.",
+        ),
+    ] = None,
+    require: Annotated[
+        list[str] | None,
+        Option(metavar="fr-en=FILE", help="Terms that must appear in the output, as written."),
+    ] = None,
 ) -> None:
     """Translate text, line for line."""
     from anchorkit.cli.streams import convert_lines, is_file
@@ -31,12 +42,25 @@ def translate(
     from anchorkit.team import under_torchrun
     from anchorkit.translator import Translator
 
+    added, required = dictionary_files(dictionary), dictionary_files(require, "--require")
+    if glossaries := [path for paths in (*added.values(), *required.values()) for path in paths]:
+        check_outputs(glossaries, [target])
     if n_best is None and is_file(source) and is_file(target):
-        translate_file(model, source, target, to, beam, device, precision)
+        translate_file(
+            model,
+            source,
+            target,
+            to,
+            beam,
+            device,
+            precision,
+            dictionaries=added,
+            required=required,
+        )
         return
     if under_torchrun():
         raise InputError("Under torchrun, give files as --input and --output, and no --n-best.")
-    translator = Translator.load(model, device, precision)
+    translator = Translator.load(model, device, precision).corrected(added, required)
     numbers = count(1)
 
     def convert(lines: list[str]) -> list[str]:

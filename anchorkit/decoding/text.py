@@ -5,13 +5,14 @@ from itertools import islice
 
 from anchorkit.decoding.beam import BeamDecoder
 from anchorkit.decoding.greedy import GreedyDecoder
+from anchorkit.decoding.terms import Draft, translate_drafts
 from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.dictionary.terms import NO_TERMS, Terms
 from anchorkit.kernels.anchor import Anchorer
 from anchorkit.kernels.devices import choose_device, fast_precision
 from anchorkit.kernels.tokens import padded, unpadded
 from anchorkit.model.folder import Network, Route
-from anchorkit.text.frames import framed_sentences
-from anchorkit.text.segments import fit, rejoin
+from anchorkit.text.segments import fit, halves, rejoin
 from anchorkit.text.verbatim import Verbatim
 
 # The most sentences and source tokens in a batch. Beams count as sentences.
@@ -41,18 +42,47 @@ class TextDecoder:
             precision = "fp32" if model.device.type == "cpu" else fast_precision(model.device)
         return cls(network, lexicons, GreedyDecoder(model, precision, live=False))
 
-    def translate(self, lines: list[str], to: str, beam: int) -> list[str]:
-        frames = [framed_sentences(line) for line in lines]
+    def translate(self, lines: list[str], to: str, beam: int, terms: Terms = NO_TERMS) -> list[str]:
+        frames = [terms.frames(line) for line in lines]
         cores = [frame.core for line in frames for frame in line]
-        done = iter(self._translate_sentences(cores, to, beam))
+        special = self._translate_terms(list(filter(terms.find, cores)), to, beam, terms)
+        plain = iter(self._translate_sentences([c for c in cores if c not in special], to, beam))
+        done = (special[core] if core in special else next(plain) for core in cores)
         return [rejoin([frame.around(next(done)) for frame in line]) for line in frames]
 
     def _translate_sentences(self, texts: list[str], to: str, beam: int) -> list[str]:
         vocabulary, route = self.network.vocabulary, self.network.routes[to]
-        if self._lacks_curly_apostrophe:
-            texts = [text.replace("’", "'") for text in texts]
-        parts = [list(fit(text, vocabulary, route.longest)) for text in texts]
+        parts = [list(fit(self._plain(text), vocabulary, route.longest)) for text in texts]
         sources = self._anchor([ids for sentence in parts for ids in sentence], to)
+        remaining = iter(self._translate_anchored(sources, route, beam))
+        return [rejoin(list(islice(remaining, len(sentence)))) for sentence in parts]
+
+    def _translate_terms(
+        self, texts: list[str], to: str, beam: int, terms: Terms
+    ) -> dict[str, str]:
+        """The translation of each of these sentences, which have terms."""
+        if not texts:
+            return {}
+        vocabulary, route = self.network.vocabulary, self.network.routes[to]
+        parts: dict[str, list[Draft]] = {}
+        for text in texts:
+            spans = [match[:2] for match in terms.find(text)]
+            parts[text] = [
+                Draft(part, terms.find(part), vocabulary, self.lexicons[to])
+                for part, _ in halves(self._plain(text), vocabulary, route.longest, spans)
+            ]
+        drafts = [draft for sentence in parts.values() for draft in sentence]
+        anchored = iter(self._anchor([ids for draft in drafts for ids in draft.rest], to))
+        for draft in drafts:
+            draft.rest = list(islice(anchored, len(draft.rest)))
+        translate_drafts(drafts, lambda sources: self._translate_anchored(sources, route, beam))
+        return {text: rejoin([d.translation or "" for d in own]) for text, own in parts.items()}
+
+    def _plain(self, text: str) -> str:
+        return text.replace("’", "'") if self._lacks_curly_apostrophe else text
+
+    def _translate_anchored(self, sources: list[list[int]], route: Route, beam: int) -> list[str]:
+        vocabulary = self.network.vocabulary
         texts = list(map(vocabulary.decode, self._decode(sources, route, beam)))
 
         # Where a number or an address was lost, translate the rest alone and put it back.
@@ -61,9 +91,7 @@ class TextDecoder:
         outputs = self._decode([verbatim.without(sources[n]) for n in again], route, beam)
         for n, output in zip(again, outputs, strict=True):
             texts[n] = vocabulary.decode(verbatim.put_back(sources[n], output))
-
-        remaining = iter(texts)
-        return [rejoin(list(islice(remaining, len(sentence)))) for sentence in parts]
+        return texts
 
     def _anchor(self, sources: list[list[int]], to: str) -> list[list[int]]:
         if to not in self.anchorers:

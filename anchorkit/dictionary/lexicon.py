@@ -10,7 +10,7 @@ import regex
 
 from anchorkit.dictionary.entries import Dictionary
 from anchorkit.text.survey import Survey
-from anchorkit.text.words import capitalise, fold, phrase_key, split_words, word_key
+from anchorkit.text.words import capitalise, fold, phrase_key, split_words, word_key, word_spans
 
 _SPACED_LETTER = regex.compile(r"[\w--\p{Han}]", regex.VERSION1)
 _BEFORE_SENTENCE = regex.compile(r"(?r)(?:^|\p{STerm})\W*$")
@@ -60,22 +60,29 @@ class Lexicon:
                 yield found
             start = found[1] if found else start + 1
 
-    def anchor(self, line: str) -> str:
-        """Replace the words that have an entry. All else stays as it is, but for NFC."""
-        line = unicodedata.normalize("NFC", line)
-        words, starts, end = split_words(line), [], 0
-        for word in words:
-            starts.append(line.index(word, end))
-            end = starts[-1] + len(word)
+    def spans(self, line: str) -> Iterator[tuple[int, int, str]]:
+        """`matches` in a text, counted in characters."""
+        spans = word_spans(line)
+        for first, stop, key in self.matches([word_key(line[a:b]) for a, b in spans]):
+            yield spans[first][0], spans[stop - 1][1], key
 
-        parts, end = [], 0
-        for first, stop, key in self.matches([word_key(word) for word in words]):
-            begin = starts[first]
-            parts.append(line[end:begin])
-            end = starts[stop - 1] + len(words[stop - 1])
-            opens = bool(_BEFORE_SENTENCE.search(line, max(0, begin - 8), begin)) or not first
-            parts.append(_recase(line[begin:end], *self.anchors[key], opens))
-        return _join([*parts, line[end:]])
+    def anchor(self, line: str, opens: bool = True) -> str:
+        """Replace the words that have an entry. All else stays as it is, but for NFC.
+
+        `opens` is false for a later part of a sentence.
+        """
+        line = unicodedata.normalize("NFC", line)
+        parts: list[str] = []
+        end, indent = 0, len(line) - len(line.lstrip())
+        for start, stop, key in self.spans(line):
+            starts = opens if start == indent else opens_sentence(line, start)
+            parts += line[end:start], recase(line[start:stop], *self.anchors[key], starts)
+            end = stop
+        return join_parts([*parts, line[end:]])
+
+
+def opens_sentence(text: str, start: int) -> bool:
+    return bool(_BEFORE_SENTENCE.search(text, max(0, start - 8), start))
 
 
 def _frequency(words: list[str], text: Survey | None) -> float:
@@ -88,7 +95,7 @@ def _usual(phrase: str, text: Survey | None) -> str:
     return " ".join(text.usual.get(fold(w), w) for w in phrase.split()) if text else phrase
 
 
-def _recase(written: str, entry: str, anchor: str, opens: bool) -> str:
+def recase(written: str, entry: str, anchor: str, opens: bool) -> str:
     """Carry over a capital, unless it is one that the source word always has."""
     if written.isupper() and sum(map(str.isalpha, written)) > 1 and not entry.isupper():
         return anchor.upper()
@@ -99,7 +106,7 @@ def _recase(written: str, entry: str, anchor: str, opens: bool) -> str:
     return anchor
 
 
-def _join(parts: list[str]) -> str:
+def join_parts(parts: list[str]) -> str:
     """Add the spaces that anchors need in text that had none."""
     joined: list[str] = []
     for part in filter(None, parts):

@@ -1,8 +1,11 @@
 """The public `translate_file`."""
 
+import hashlib
+from collections.abc import Callable
 from pathlib import Path
 
 from anchorkit import __version__
+from anchorkit.dictionary.corrections import Glossaries
 from anchorkit.errors import InputError
 from anchorkit.files import is_ordinary
 from anchorkit.model.folder import translation_files
@@ -10,7 +13,7 @@ from anchorkit.pipeline.files import digest
 from anchorkit.pipeline.sharded import convert_file
 from anchorkit.team import Team
 from anchorkit.text.lines import PathLike
-from anchorkit.translator import Translator
+from anchorkit.translator import Translator, to_stderr
 
 
 def translate_file(
@@ -21,15 +24,26 @@ def translate_file(
     beam: int = 1,
     device: str = "auto",
     precision: str = "auto",
+    *,
+    dictionaries: Glossaries | None = None,
+    required: Glossaries | None = None,
+    say: Callable[[str], None] = to_stderr,
 ) -> None:
-    """Translate line for line. The same call resumes, and torchrun's processes share the work."""
+    """Translate line for line. The same call resumes, and torchrun's processes share the work.
+
+    The last three arguments are those of `Translator.corrected`.
+    """
     source, target = Path(source), Path(target)
     for path in (source, target):
         if not is_ordinary(path):
             raise InputError(f"{path}: give a file, not a folder, a pipe or a device.")
     with Team.join(device) as team:
         translator = Translator.load(model, device, precision)
+        say = say if team.leads else lambda _: None
+        translator = translator.corrected(dictionaries, required, say)
         translator.translate([], to, beam)  # Refuses a wrong option before any work.
         files = team.led(lambda: list(map(digest, translation_files(Path(model)))))
         job = {"version": __version__, "model": files, "options": [to, beam, precision]}
+        if terms := translator.terms(to):
+            job["terms"] = hashlib.sha256(ascii(terms.terms).encode()).hexdigest()
         convert_file(lambda lines: translator.translate(lines, to, beam), source, target, job, team)

@@ -1,6 +1,6 @@
 """Cuts a line into sentences, and those too long for a model into parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
 import regex
@@ -46,14 +46,26 @@ def rejoin(parts: list[str]) -> str:
 
 
 def fit(text: str, vocabulary: Vocabulary, limit: int) -> Iterator[list[int]]:
-    """Halve a sentence until it fits, so that no part is left as a stub."""
+    for _, ids in halves(text, vocabulary, limit):
+        yield from (ids[start : start + limit] for start in range(0, len(ids), limit))
+
+
+def halves(
+    text: str, vocabulary: Vocabulary, limit: int, whole: Sequence[tuple[int, int]] = ()
+) -> Iterator[tuple[str, list[int]]]:
+    """Halve a sentence until it fits, so that no part is left as a stub, or can't be cut.
+
+    No cut falls inside one of the spans in `whole`.
+    """
     ids = vocabulary.encode(text)
     if len(ids) > limit:
+        inside = {cut for start, stop in whole for cut in range(start + 1, stop)}
         for pattern in _CUTS:
             middle = pattern.finditer(text, len(text) // 4 + 1, len(text) * 3 // 4)
-            if cuts := [match.end() for match in middle]:
+            if cuts := [match.end() for match in middle if match.end() not in inside]:
                 cut = min(cuts, key=lambda cut: abs(2 * cut - len(text)))
-                yield from fit(text[:cut], vocabulary, limit)
-                yield from fit(text[cut:], vocabulary, limit)
+                later = [(start - cut, stop - cut) for start, stop in whole if start >= cut]
+                yield from halves(text[:cut], vocabulary, limit, [s for s in whole if s[0] < cut])
+                yield from halves(text[cut:], vocabulary, limit, later)
                 return
-    yield from (ids[start : start + limit] for start in range(0, len(ids), limit))
+    yield text, ids

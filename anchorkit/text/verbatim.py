@@ -4,6 +4,8 @@ Those are numbers, addresses, handles, and words with characters that it has nev
 """
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
@@ -13,7 +15,7 @@ from anchorkit.text.words import split_words
 
 # Inside a word, ASCII punctuation can only be part of a number or an address.
 _ANYWHERE, _INSIDE = regex.compile(r"[\d@#]"), regex.compile(r"[.,:/]")
-_LINKS = ("'", "’", "-")
+LINKS = ("'", "’", "-")
 
 
 class Verbatim:
@@ -45,20 +47,31 @@ class Verbatim:
     def put_back(self, source: list[int], translation: list[int]) -> list[int]:
         """Add them to a translation of `without(source)`, as far along as they were there."""
         words, output = self.vocabulary.group(source), self.vocabulary.group(translation)
-        ordinary = before = sum(not self._is_verbatim(word) for word in words)
-        links = [self.vocabulary.decode(word) in _LINKS for word in output]
-        for word in reversed(words):
-            if not self._is_verbatim(word):
-                before -= 1
-                continue
-            place = _place(before, ordinary, len(links))
-            while 0 < place < len(links) and (links[place - 1] or links[place]):
-                place += 1
+        links = [self.vocabulary.decode(word) in LINKS for word in output]
+        tied = [a or b for a, b in pairwise(links)]
+        found = places(list(map(self._is_verbatim, words)), len(output), tied)
+        lost = list(zip(found, filter(self._is_verbatim, words), strict=True))
+        for place, word in reversed(lost):
             output.insert(place, word)
         return [n for word in output for n in word]
 
     def _is_verbatim(self, word: list[int]) -> bool:
         return not self._signs.isdisjoint(word)
+
+
+def places(is_lost: list[bool], size: int, tied: list[bool]) -> Iterator[int]:
+    """Where each lost word of a source goes among the `size` words that translate the others.
+
+    Nothing comes between word n and the next if `tied[n]`.
+    """
+    before, total = 0, is_lost.count(False)
+    for lost in is_lost:
+        before += not lost
+        if lost:
+            place = min(size, _place(before, total, size))
+            while 0 < place < size and tied[place - 1]:
+                place += 1
+            yield place
 
 
 def _place(before: int, total: int, size: int) -> int:

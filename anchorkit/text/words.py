@@ -39,6 +39,15 @@ def split_words(text: str) -> list[str]:
     return [part for word in words for part in (rjieba.cut(word) if _HAN.match(word) else [word])]
 
 
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Where each of `split_words` starts and stops."""
+    spans, stop = [], 0
+    for word in split_words(text):
+        start = text.index(word, stop)
+        spans.append((start, stop := start + len(word)))
+    return spans
+
+
 def glues_left(word: str) -> bool:
     """Whether the word usually has no space before it."""
     return _GLUES_LEFT.match(word) is not None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from anchorkit.dictionary.terms import NO_TERMS, Terms
 from anchorkit.statistical.translation.affixes import Affixes
 from anchorkit.statistical.translation.decoder import BEAM, Decoder, Derivations, Extras
 from anchorkit.statistical.translation.guessing import Guesser, trusted
@@ -15,7 +16,9 @@ from anchorkit.statistical.translation.kinship import Kinship
 from anchorkit.statistical.translation.language import Language
 from anchorkit.statistical.translation.rows import Rows
 from anchorkit.statistical.translation.table import PhraseTable
+from anchorkit.statistical.translation.terms import TERM, term_options, tokens_with_terms
 from anchorkit.statistical.translation.tokens import (
+    EDGE,
     FIRST_WORD,
     LINK,
     NUMBER,
@@ -34,6 +37,7 @@ class Searched(NamedTuple):
     derivations: Derivations
     copies: np.ndarray  # By step: whether it copies its word.
     spellings: dict[str, str]  # How the target's script writes the words that may be copied.
+    term_texts: dict[int, str]  # By entry, for those that translate a user's term.
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,14 @@ class Direction:
     kinship: Kinship
 
     def translate(
-        self, sentences: Sequence[str], count: int = 1, beam: int = BEAM
+        self, sentences: Sequence[str], count: int = 1, beam: int = BEAM, terms: Terms = NO_TERMS
     ) -> list[list[tuple[str, float]]]:
         """Up to `count` translations of each sentence with their scores, best first."""
-        tokens, parts, found, copies, spellings = self.search(sentences, count, beam)
+        tokens, parts, found, copies, spellings, texts = self.search(sentences, count, beam, terms)
         writer = Writer(self.source, self.target, spellings)
-        steps = list(zip(found.spans.tolist(), found.phrases.lists(), copies.tolist(), strict=True))
+        given = map(texts.get, found.steps.ids.tolist())
+        spans, phrases = found.spans.tolist(), found.phrases.lists()
+        steps = list(zip(spans, phrases, copies.tolist(), given, strict=True))
         results: list[dict[str, float]] = [{} for _ in sentences]
         cuts = pairwise(found.steps.offsets.tolist())
         for n, score, (a, b) in zip(found.sentences, found.scores.tolist(), cuts, strict=True):
@@ -62,21 +68,25 @@ class Direction:
         """Words that the phrase table lacks become UNKNOWN."""
         return self.decoder.decode(self._known(text), self._walls[text.ids], None, count, beam)
 
-    def search(self, sentences: Sequence[str], count: int, beam: int) -> Searched:
-        tokens = [self.source.tokeniser.tokens(sentence) for sentence in sentences]
+    def search(
+        self, sentences: Sequence[str], count: int, beam: int, terms: Terms = NO_TERMS
+    ) -> Searched:
+        tokens = [tokens_with_terms(s, terms.find(s), self.source.tokeniser) for s in sentences]
         parts = [roles(sentence, self.kinship.capitals_carry) for sentence in tokens]
         text = Rows.of(map(self.source.encode, tokens))
         known = self._known(text)
 
         flat = list(chain.from_iterable(tokens))
         flat_roles = list(chain.from_iterable(parts))
-        is_name = np.array([role is Role.NAME for role in flat_roles], bool)
+        is_term = np.array([token.key == TERM for token in flat], bool)
+        known.ids[is_term] = EDGE  # No phrase holds it, so the term's options are its only ones.
+        is_name = np.array([role is Role.NAME for role in flat_roles], bool) & ~is_term
         for n in np.flatnonzero(is_name[1:] & (known.ids[:-1] == UNKNOWN)).tolist():
             is_name[n] |= flat_roles[n] is Role.OPENS  # A first name that opens the sentence.
         walls = self._walls[text.ids]
         needs: dict[tuple[str, bool], int] = {}
         keys = np.full(len(flat), -1)
-        for n in np.flatnonzero(is_name | self._is_weak[known.ids]).tolist():
+        for n in np.flatnonzero(is_name | (self._is_weak[known.ids] & ~is_term)).tolist():
             keys[n] = needs.setdefault((flat[n].key, bool(is_name[n])), len(needs))
             walls[n] = not is_word(flat[n].key)
         # We know too little of a run of names or unknown words to reorder it.
@@ -87,6 +97,10 @@ class Direction:
         table = self._extra_table(list(needs), spellings)
 
         copying = table.starts[:-1]  # Each word's first entry.
+        options = term_options([m for s in sentences for m in terms.find(s)], self._guesser)
+        keys[is_term] = len(needs) + np.arange(options.table.sources.size)
+        texts = dict(enumerate(options.texts, self.decoder.table.targets.size + table.targets.size))
+        table = table.followed_by(options.table)
         named = np.zeros(table.targets.size)
         named[copying] = [is_named for _, is_named in needs]
         extras = Extras(table, keys, named)
@@ -94,7 +108,7 @@ class Direction:
         first = found.phrases.first_ids()
         copies = np.isin(found.steps.ids, copying + self.decoder.table.targets.size)
         copies |= (first >= UNKNOWN) & (first < FIRST_WORD)
-        return Searched(tokens, parts, found, copies, spellings)
+        return Searched(tokens, parts, found, copies, spellings, texts)
 
     def _extra_table(self, needs: list[tuple[str, bool]], spellings: dict[str, str]) -> PhraseTable:
         guessed = [need for need in needs if not (need[1] and self.kinship.copies_names)]

@@ -50,17 +50,17 @@ class Guesser:
         guesses = [
             (target, features + trusted(trust))
             for other, trust in relatives or self.affixes.relatives(word, self)
-            for target, features in self._best(other, _INHERITED)
+            for target, features in self.best(other, _INHERITED)
         ]
         if parts := compound_parts(word, self):
-            heads, tails = (self._best(part, 2) for part in parts)
+            heads, tails = (self.best(part, 2) for part in parts)
             for tail, features in tails:
                 guesses.append((tail, features + trusted(LAST_PART_TRUST)))
                 features = features + trusted(COMPOUND_TRUST)
                 guesses += [(head + tail, (features + more) / 2) for head, more in heads]
         return guesses
 
-    def _best(self, word: str, count: int) -> list[Guess]:
+    def best(self, word: str, count: int) -> list[Guess]:
         table, row = self.table, self.rows[self.source.ids[word]]
         entries = np.arange(*table.starts[row : row + 2])
         entries = entries[np.argsort(-table.features[entries, 0], kind="stable")[:count]]

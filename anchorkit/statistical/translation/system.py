@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
+from anchorkit.dictionary.terms import NO_TERMS, Terms
 from anchorkit.statistical.translation.decoder import BEAM
 from anchorkit.statistical.translation.direction import Direction
-from anchorkit.text.frames import framed_sentences
 from anchorkit.text.segments import rejoin
 
 _BATCH = 20_000  # Translations that are searched for together.
@@ -24,17 +24,22 @@ class StatisticalSystem:
 
     directions: dict[str, Direction]  # By target language.
 
-    def translate(self, lines: list[str], to: str, beam: int = 1) -> list[str]:
+    def translate(
+        self, lines: list[str], to: str, beam: int = 1, terms: Terms = NO_TERMS
+    ) -> list[str]:
         """`beam` multiplies the usual width of the search."""
-        return [best.text for [best] in self.n_best(lines, to, 1, beam)]
+        return [best.text for [best] in self.n_best(lines, to, 1, beam, terms)]
 
-    def n_best(self, lines: list[str], to: str, count: int, beam: int = 1) -> list[list[Scored]]:
-        frames = [framed_sentences(line) for line in lines]
+    def n_best(
+        self, lines: list[str], to: str, count: int, beam: int = 1, terms: Terms = NO_TERMS
+    ) -> list[list[Scored]]:
+        """Every one of the translations honours the terms."""
+        frames = [terms.frames(line) for line in lines]
         cores = list(dict.fromkeys(frame.core for line in frames for frame in line if frame.core))
         found, step = {"": [("", 0.0)]}, max(1, _BATCH // count)
         for start in range(0, len(cores), step):
             batch = cores[start : start + step]
-            results = self.directions[to].translate(batch, count, BEAM * beam)
+            results = self.directions[to].translate(batch, count, BEAM * beam, terms)
             found.update(zip(batch, results, strict=True))
         return [
             _best_joins([[(f.around(text), s) for text, s in found[f.core]] for f in line], count)

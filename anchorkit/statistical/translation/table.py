@@ -72,6 +72,16 @@ class PhraseTable(NamedTuple):
             np.array([features for _, features in entries], np.float32).reshape(-1, len(FEATURES)),
         )
 
+    def followed_by(self, other: "PhraseTable") -> "PhraseTable":
+        """Both are tables `of_words`. The other's words and entries are numbered after these."""
+        return PhraseTable(
+            Rows.of([n] for n in range(self.sources.size + other.sources.size)),
+            np.append(self.starts, self.starts[-1] + other.starts[1:]),
+            np.concatenate([self.turns, other.turns]),
+            Rows.joined([self.targets, other.targets]),
+            np.concatenate([self.features, other.features]),
+        )
+
     def word_rows(self, words: int) -> np.ndarray:
         """For each word id, the source phrase that is that word alone, or -1."""
         single = np.flatnonzero((self.sources.lengths == 1) & (np.diff(self.starts) > 0))

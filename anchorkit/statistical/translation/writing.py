@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import regex
 
+from anchorkit.dictionary.terms import opening
 from anchorkit.statistical.translation.language import Language
 from anchorkit.statistical.translation.tokens import (
     CLOSING,
@@ -20,8 +21,9 @@ from anchorkit.statistical.translation.tokens import (
 )
 from anchorkit.text.words import capitalise, glues_left, glues_right
 
-# The source words that it covers, the target words, and whether it copies its source word.
-Step = tuple[list[int], list[int], bool]
+# The source words that it covers, the target words, whether it copies its source word, and the
+# text to write in their place if it translates a user's term.
+Step = tuple[list[int], list[int], bool, str | None]
 
 # Whether a mark has no space before it, and after it.
 _GLUE = {
@@ -68,9 +70,16 @@ class Writer:
     def write(self, tokens: list[Token], roles: list[Role], steps: list[Step]) -> str:
         parts, glued, capital = [], True, roles[:1] == [Role.OPENS]
         unspaced_end = -1
-        for (start, stop), ids, copies in steps:
+        for (start, stop), ids, copies, term in steps:
             is_same = stop - start == 1 and ids == [self.target.ids.get(tokens[start].key)]
-            if copies or (is_same and roles[start] is Role.NAME):
+            forms: list[str]
+            if term:
+                text = opening(term) if capital else term
+                parts.append(
+                    text if glued or (term[0].isalpha() and glues_left(term)) else " " + text
+                )
+                forms, capital, glued = [], False, _usual_glue(term)[1]
+            elif copies or (is_same and roles[start] is Role.NAME):
                 forms = [self._copy(tokens[start], roles[start])]
             else:
                 forms = [self.target.forms[n] for n in ids]

@@ -1,0 +1,172 @@
+"""Reads the entries and required terms that a user gives to a model that is trained already."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from anchorkit.dictionary.direction import check_against_words
+from anchorkit.dictionary.entries import Dictionary
+from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.dictionary.reading import read_dictionary
+from anchorkit.dictionary.terms import Term, Terms, opening, term_key
+from anchorkit.dictionary.trained import TrainedPairs, is_version
+from anchorkit.errors import InputError
+from anchorkit.text.languages import split_pair
+from anchorkit.text.lines import PathLike
+from anchorkit.text.words import fold, phrase_key, split_words
+
+Glossary = PathLike | Mapping[str, str | Sequence[str]]  # A file, or {word: translations}.
+Glossaries = Mapping[str, Glossary | Sequence[Glossary]]  # As in {"fr-en": [path, mapping]}.
+
+_OWN_FILE = "put it in a file of its own"
+
+
+class _Named(NamedTuple):
+    name: str
+    dictionary: Dictionary
+
+
+@dataclass(frozen=True)
+class Corrections:
+    lexicons: dict[str, Lexicon]  # The model's, by target language.
+    added: Sequence[_Named] = ()  # Only the pairs that take effect.
+    required: Sequence[_Named] = ()
+
+    @classmethod
+    def read(
+        cls,
+        dictionaries: Glossaries,
+        required: Glossaries,
+        lexicons: dict[str, Lexicon],
+        trained: TrainedPairs | None,
+        say: Callable[[str], None],
+    ) -> "Corrections":
+        """`say` is told how many of each file's entries take effect."""
+        added, demanded = list(_each(dictionaries, lexicons)), list(_each(required, lexicons))
+        for language in {dictionary.source for _, dictionary in demanded}:
+            _required_terms(demanded, language)  # Refuses a conflict now.
+        for n, (name, dictionary) in enumerate(added):
+            new, why = _news(dictionary, lexicons, trained)
+            added[n] = _Named(name, replace(dictionary, pairs=new))
+            verb = "entry takes" if len(new) == 1 else "entries take"
+            say(f"{name}: {len(new):,} {verb} effect{_skipped(dictionary)}.{why}")
+        for name, dictionary in demanded:
+            noun = "term" if len(dictionary.pairs) == 1 else "terms"
+            say(f"{name}: {len(dictionary.pairs):,} required {noun}{_skipped(dictionary)}.")
+        return cls(lexicons, added, demanded)
+
+    def into(self, to: str) -> Terms:
+        [source] = set(self.lexicons) - {to}
+        terms: dict[str, Term] = {}
+        for _, dictionary in _one_way(self.added, source):
+            for word, translation in dictionary.pairs:
+                term = terms.setdefault(key := term_key(word), Term(word, (), False))
+                if translation not in term.translations:
+                    terms[key] = term._replace(translations=(*term.translations, translation))
+        terms |= _required_terms(self.required, source)
+        return Terms(terms.values(), self.lexicons[to])
+
+
+def _each(given: Glossaries, lexicons: dict[str, Lexicon]) -> Iterator[_Named]:
+    first, second = lexicons
+    if not isinstance(given, Mapping):
+        raise InputError(f'Name the entries\' languages, as in {{"{first}-{second}": path}}.')
+    for pair, glossaries in given.items():
+        if set(str(pair).split("-")) != {first, second}:
+            raise InputError(
+                f"{pair!r} doesn't name the model's languages. "
+                f"Give the entries as {first}-{second} or {second}-{first}."
+            )
+        languages = split_pair(pair)
+        for glossary in glossaries if isinstance(glossaries, list | tuple) else [glossaries]:
+            if isinstance(glossary, Mapping):
+                name = f"The {pair} mapping"
+                dictionary = Dictionary(*languages, _pairs_of(glossary, name))
+            elif isinstance(glossary, str | os.PathLike):
+                name, dictionary = os.fspath(glossary), read_dictionary(glossary, *languages)
+            else:
+                raise InputError(f"Give {pair} as a file, or as {{word: translation}}.")
+            words = {
+                code: {key.lstrip() for key in lexicons[other].anchors}
+                for code, other in (languages, languages[::-1])
+            }
+            check_against_words(dictionary, words, name, "the model's", "its languages")
+            yield _Named(name, dictionary)
+
+
+def _pairs_of(glossary: Mapping[str, str | Sequence[str]], name: str) -> list[tuple[str, str]]:
+    """Unlike a file's glosses, these are taken as they are."""
+    pairs = []
+    for word, value in glossary.items():
+        for translation in value if value and isinstance(value, list | tuple) else [value]:
+            if not all(isinstance(text, str) and text.strip() for text in (word, translation)):
+                raise InputError(f"{name} has {word!r}: {value!r}. Give text on both sides.")
+            pairs.append((_tidy(word), _tidy(str(translation))))
+    return list(dict.fromkeys(pairs))
+
+
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _skipped(dictionary: Dictionary) -> str:
+    rows = [row for row in dictionary.skipped if row[1] not in ("blank", "header", "comment")]
+    return f"; {len(rows):,} skipped, the first at {rows[0][0]} ({rows[0][1]})" if rows else ""
+
+
+def _news(
+    dictionary: Dictionary, lexicons: dict[str, Lexicon], trained: TrainedPairs | None
+) -> tuple[list[tuple[str, str]], str]:
+    """The pairs that take effect, and why the others don't.
+
+    In a later version of a training dictionary they are the new ones, and in any other file all.
+    """
+    pairs = dictionary.pairs
+    if trained:
+        old = trained.old_pairs(dictionary).tolist()
+        why = f"were in training, which has weighed them. To insist on one, {_OWN_FILE}"
+    else:
+        # An older folder has only the translation that training chose for each word.
+        anchors = lexicons[dictionary.target].anchors
+        keys = [phrase_key(split_words(word)) for word, _ in pairs]
+        chosen = {
+            key
+            for key, (_, translation) in zip(keys, pairs, strict=True)
+            if key in anchors and fold(anchors[key][1]) == fold(translation)
+        }
+        is_later = is_version(len(chosen), len(anchors))
+        old = [is_later and key in anchors for key in keys]
+        why = (
+            "are for words that it was trained with, and this older folder can't tell which have "
+            f"changed. To correct one, {_OWN_FILE}"
+        )
+    new = [pair for pair, is_old in zip(pairs, old, strict=True) if not is_old]
+    return new, f" The other {sum(old):,} {why}." if any(old) else ""
+
+
+def _one_way(files: Sequence[_Named], source: str) -> list[_Named]:
+    """As in training: those that run this way, or else the others inverted."""
+    own = [file for file in files if file.dictionary.source == source]
+    return own or [_Named(f"{name} (inverted)", d.inverse()) for name, d in files]
+
+
+def _required_terms(files: Sequence[_Named], source: str) -> dict[str, Term]:
+    terms: dict[str, Term] = {}
+    names: dict[str, str] = {}
+    for name, dictionary in _one_way(files, source):
+        for word, translation in dictionary.pairs:
+            key = term_key(word)
+            [earlier] = terms.setdefault(key, Term(word, (translation,), True)).translations
+            other = names.setdefault(key, name)
+            if opening(earlier) != opening(translation):
+                raise InputError(
+                    f'{name}: "{word}" is required to be "{translation}", and also "{earlier}"'
+                    f"{'' if other == name else f' in {other}'}. Keep one of them for "
+                    f"{source}-{dictionary.target}, or give both as dictionary entries to let the "
+                    "model choose."
+                )
+            if translation != opening(translation):  # The other's capital only opened a sentence.
+                terms[key] = Term(word, (translation,), True)
+    return terms
