@@ -40,6 +40,7 @@ _HOMES = {
     "read_run": "pipeline.run_file",
     "train": "pipeline.train",
     "translate_file": "pipeline.translate",
+    "write_report": "pipeline.report",
 }
 __all__ = list(_HOMES)
 

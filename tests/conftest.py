@@ -27,3 +27,11 @@ def model_folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("trained") / "model"
     anchorkit.train(TEXT, DICTIONARIES, out, steps=4, device="cpu")
     return out
+
+
+@pytest.fixture(scope="session", autouse=True)
+def brief_reports():
+    """Dozens of runs would each spend a second translating for a report that no test reads."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("anchorkit.pipeline.report.REPORT_SECONDS", 0)
+        yield

@@ -76,6 +76,7 @@ def test_a_folder_holds_only_its_own_files(model_folder):
         "pairs.safetensors",
         "run.json",
         "metrics.jsonl",
+        "report.html",
         *names,
     }
 

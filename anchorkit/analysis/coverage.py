@@ -33,7 +33,6 @@ def dictionary_coverage(
         dictionary = one_way(given, source, target)
         lexicon = Lexicon.choose(dictionary, survey, surveys.get(target))
         found = Coverage.of(lexicon, survey)
-        words = max(1, found.words)
-        shares = (found.translated + found.identical) / words, found.identical / words
+        shares = found.share, found.share_of(found.identical)
         rows[f"{source}-{target}"] = Covered(len(lexicon.anchors), len(dictionary.pairs), *shares)
     return rows

@@ -17,6 +17,7 @@ from anchorkit.cli.download import download
 from anchorkit.cli.evaluate import evaluate
 from anchorkit.cli.export import export
 from anchorkit.cli.lm import lm
+from anchorkit.cli.report import report
 from anchorkit.cli.train import demo, train
 from anchorkit.cli.translate import translate
 from anchorkit.errors import InputError, RunError
@@ -28,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, train, translate, anchor, decipher, dictionary, evaluate):
+for command in (demo, train, translate, anchor, decipher, dictionary, evaluate, report):
     app.command()(command)
 app.command()(download)
 app.command()(export)

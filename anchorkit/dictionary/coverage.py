@@ -1,6 +1,7 @@
 """How much of a text a dictionary covers, and what it lacks."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from anchorkit.dictionary.lexicon import Lexicon
@@ -36,12 +37,25 @@ class Coverage:
     def words(self) -> int:
         return self.translated + self.identical + self.missing.total()
 
+    @property
+    def share(self) -> float:
+        return self.share_of(self.translated + self.identical)
+
+    def share_of(self, count: int) -> float:
+        return count / max(1, self.words)
+
+    def next_words(self, count: int) -> Iterator[tuple[str, int, float]]:
+        """The commonest missing words, their uses, and the share once each has been added."""
+        covered = self.translated + self.identical
+        for word, uses in self.missing.most_common(count):
+            covered += uses
+            yield word, uses, self.share_of(covered)
+
     def __str__(self) -> str:
-        words = max(1, self.words)
         lacks = ", ".join(word for word, _ in self.missing.most_common(12)) or "none"
         return (
-            f"covers {(self.translated + self.identical) / words:.0%} of the words "
-            f"({self.identical / words:.0%} by identical pairs). Commonest missing: {lacks}"
+            f"covers {self.share:.0%} of the words "
+            f"({self.share_of(self.identical):.0%} by identical pairs). Commonest missing: {lacks}"
         )
 
 

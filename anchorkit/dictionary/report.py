@@ -36,13 +36,11 @@ def gaps(dictionary: Dictionary, texts: dict[str, Survey], count: int) -> Iterat
     """The source text's commonest uncovered words, and the coverage that adding them would give."""
     text = texts[dictionary.source]
     coverage = Coverage.of(Lexicon.choose(dictionary, text, texts.get(dictionary.target)), text)
-    covered, words = coverage.translated + coverage.identical, max(1, coverage.words)
     yield (
-        f"Text {dictionary.source}: {covered / words:.1%} of the words in {len(text.sample):,} "
-        f"lines are covered ({coverage.identical / words:.1%} by identical pairs)."
+        f"Text {dictionary.source}: {coverage.share:.1%} of the words in {len(text.sample):,} "
+        f"lines are covered ({coverage.share_of(coverage.identical):.1%} by identical pairs)."
     )
-    if missing := coverage.missing.most_common(count):
+    if missing := list(coverage.next_words(count)):
         yield "     uses  coverage with it  word to translate next"
-    for word, uses in missing:
-        covered += uses
-        yield f"{uses:9,}  {covered / words:16.1%}  {text.usual.get(word, word)}"
+    for word, uses, share in missing:
+        yield f"{uses:9,}  {share:16.1%}  {text.usual.get(word, word)}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 
 from anchorkit.errors import InputError
@@ -13,6 +14,7 @@ _TOKENISERS = {
     **dict.fromkeys(["zh", "zho", "chi", "cmn", "yue"], "zh"),
     **dict.fromkeys(["ja", "jpn", "th", "tha", "lo", "lao", "km", "khm", "my", "mya"], "char"),
 }
+_RESAMPLINGS = 400
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,23 @@ def evaluate(translations: Iterable[str], references: Iterable[str], language: s
     metrics = bleu_metric(language), CHRF()
     bleu, chrf = (metric.corpus_score(translations, [references]).score for metric in metrics)
     return Scores(bleu, chrf, *(str(metric.get_signature()) for metric in metrics))
+
+
+def bleu_range(
+    translations: list[str], references: list[str], language: str
+) -> tuple[float, float]:
+    """Where BLEU lies in 95% of resamplings of the lines."""
+    metric = bleu_metric(language)
+    lines = (metric.corpus_score([a], [[b]]) for a, b in zip(translations, references, strict=True))
+    counts = np.array([[*s.counts, *s.totals, s.sys_len, s.ref_len] for s in lines])
+    even = np.full(len(counts), 1 / len(counts))
+    draws = np.random.default_rng(0).multinomial(len(counts), even, _RESAMPLINGS)
+    scores = [
+        BLEU.compute_bleu(row[:4], row[4:8], row[8], row[9], metric.smooth_method).score
+        for row in (draws @ counts).tolist()
+    ]
+    low, high = np.percentile(scores, [2.5, 97.5]).tolist()
+    return low, high
 
 
 def bleu_metric(language: str) -> BLEU:

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from anchorkit.dictionary.coverage import Coverage
 from anchorkit.dictionary.direction import check_direction
@@ -15,6 +16,7 @@ from anchorkit.dictionary.trained import TrainedPairs
 from anchorkit.errors import InputError
 from anchorkit.pipeline.files import ByLanguage, Files
 from anchorkit.pipeline.settings import Settings
+from anchorkit.report.facts import DevFacts, Facts, TextFacts
 from anchorkit.text.languages import split_pair
 from anchorkit.text.lines import PathLike, read_lines, with_real_endings
 from anchorkit.text.survey import Survey
@@ -40,12 +42,13 @@ class Inputs:
     pairs: TrainedPairs
 
 
-def read_inputs(files: Files, settings: Settings, say: Say) -> Inputs:
+def read_inputs(files: Files, settings: Settings, scratch: Path, say: Say) -> Inputs:
+    """It leaves in `scratch` what the report will need, since a resumed run reads nothing."""
     listed = each_file(files.dictionaries) if settings.needs_dictionary else []
     if files.dictionaries and not listed:
         say(f"The method {settings.method} uses no dictionary.")
     given = [read_dictionary(path, *split_pair(pair)) for pair, path in listed]
-    dev, parallel = _read_pairs(files.dev, "Dev"), _read_pairs(files.parallel, "Parallel")
+    dev, parallel = read_pairs(files.dev, "Dev"), read_pairs(files.parallel, "Parallel")
 
     def survey(path: PathLike, name: str) -> Survey:
         seconds = max(1, 60 * (settings.minutes or float("inf")) * _READING_SHARE)
@@ -62,27 +65,30 @@ def read_inputs(files: Files, settings: Settings, say: Say) -> Inputs:
     for dictionary, (_, path) in zip(given, listed, strict=True):
         check_direction(dictionary, surveys, str(path))
     samples = {code: found.sample for code, (_, found) in extra.items()}
-    _check_languages(files.pretrain_text, samples, surveys, "pretraining")
-    _check_languages(files.dev, dev or {}, surveys, "dev")
-    _check_languages(files.parallel, parallel or {}, surveys, "parallel")
+    check_languages(files.pretrain_text, samples, surveys, "pretraining")
+    check_languages(files.dev, dev or {}, surveys, "dev")
+    check_languages(files.parallel, parallel or {}, surveys, "parallel")
 
     pairs = TrainedPairs.of(given)
     if settings.dictionary_share < 1:
         given = [_fraction(d, given[0].source, settings) for d in given]
-    dictionaries, lexicons = {}, {}
+    dictionaries, lexicons, texts = {}, {}, {}
     for source, target in zip(reversed(surveys), surveys, strict=True):
         dictionary = one_way(given, source, target)
         lexicon = Lexicon.choose(dictionary, surveys[source], surveys[target])
         dictionaries[target], lexicons[target] = dictionary, lexicon
+        coverage = Coverage.of(lexicon, surveys[source])
+        texts[source] = TextFacts.of(surveys[source], coverage)
         if given:
             inverted = all(d.source != source for d in given)
-            coverage = Coverage.of(lexicon, surveys[source])
             say(f"{_describe(dictionary, lexicon, inverted)}; {coverage}")
-            if not coverage.translated + coverage.identical:
+            if not coverage.share:
                 raise InputError(
                     f"{files.text[source]}: the dictionary has none of its words. Check that the "
                     "two are in the same language and spelling."
                 )
+    dev_facts = DevFacts.of(dev, surveys, parallel or {}).cut() if dev else None
+    Facts({code: texts[code] for code in surveys}, dev_facts, of_the_run=True).save(scratch)
     return Inputs(dict(files.text), surveys, dictionaries, lexicons, dev, parallel, extra, pairs)
 
 
@@ -100,7 +106,7 @@ def _fraction(dictionary: Dictionary, language: str, settings: Settings) -> Dict
     return replace(dictionary, pairs=pairs)
 
 
-def _read_pairs(paths: ByLanguage, name: str) -> Lines | None:
+def read_pairs(paths: ByLanguage, name: str) -> Lines | None:
     if not paths:
         return None
     sides = {
@@ -117,9 +123,7 @@ def _read_pairs(paths: ByLanguage, name: str) -> Lines | None:
     return sides
 
 
-def _check_languages(
-    paths: ByLanguage, sides: Lines, surveys: dict[str, Survey], name: str
-) -> None:
+def check_languages(paths: ByLanguage, sides: Lines, surveys: dict[str, Survey], name: str) -> None:
     for language, lines in sides.items():
         words = Survey.of(lines[:20_000]).counts
         known = {

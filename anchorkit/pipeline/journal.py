@@ -8,9 +8,10 @@ from pathlib import Path
 
 from anchorkit.evaluation.criteria import Verdict
 from anchorkit.pipeline.inputs import Say
+from anchorkit.pipeline.output import METRICS
 from anchorkit.training.schedule import Schedule
 
-METRICS, BOARD = "metrics.jsonl", "tensorboard"
+BOARD = "tensorboard"
 _QUIET_SECONDS = 30
 
 

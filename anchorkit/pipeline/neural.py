@@ -57,9 +57,8 @@ def train_network(
 
     def prepare_once() -> None:
         if not Prepared.is_in(scratch):
-            prepare(
-                read_inputs(files, settings, say), settings, device.type == "cuda", scratch, say
-            )
+            inputs = read_inputs(files, settings, scratch, say)
+            prepare(inputs, settings, device.type == "cuda", scratch, say)
 
     team.led(prepare_once)
     prepared = Prepared.load(scratch)

@@ -15,7 +15,7 @@ from anchorkit.files import DRAFT, write_json
 from anchorkit.model.folder import MANIFEST
 
 SCRATCH, RECORD, SNAPSHOT = ".anchorkit-work", "run.json", "snapshot.safetensors"
-PREPARED, _LOCK = "prepared.json", "lock"
+METRICS, PREPARED, _LOCK = "metrics.jsonl", "prepared.json", "lock"
 
 
 @contextmanager

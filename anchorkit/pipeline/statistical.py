@@ -6,6 +6,7 @@ from itertools import islice
 
 from anchorkit.dictionary.loading import merge
 from anchorkit.pipeline.inputs import Inputs, Lines, Say
+from anchorkit.report import REPORT_SECONDS
 from anchorkit.statistical.translation.system import StatisticalSystem
 from anchorkit.statistical.translation.training import Pairs, train_system
 from anchorkit.text.lines import PathLike, read_lines
@@ -40,7 +41,7 @@ def train_statistical(
 
     entries = merge(inputs.dictionaries.values(), first, second).pairs
     dev = _pairs(inputs.dev, first, second)
-    deadline -= _CLOSING_SECONDS
+    deadline -= _CLOSING_SECONDS + REPORT_SECONDS
     return train_system(text, entries, parallel, dev, seed, deadline, say, stopped)
 
 

@@ -20,6 +20,7 @@ from anchorkit.pipeline.output import SCRATCH, SNAPSHOT
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.signals import StopSignals, exit_for
 from anchorkit.pipeline.snapshots import load_snapshot, save_snapshot
+from anchorkit.report import REPORT_SECONDS
 from anchorkit.team import Team
 from anchorkit.training.batches import Batches
 from anchorkit.training.divergence import WINDOW, Divergence
@@ -107,7 +108,7 @@ class Supervisor:
             left = settings.steps - self.place.earlier_updates
             steps = max(1, int(share * left))
         if settings.minutes is not None:
-            deadline = self.started + 60 * settings.minutes - _CLOSING_SECONDS
+            deadline = self.started + 60 * settings.minutes - _CLOSING_SECONDS - REPORT_SECONDS
             seconds = team.led(lambda: share * (deadline - time.monotonic()))
         precision, seed = fast_precision(device), hash((settings.seed, self.place.stage, team.rank))
         torch.manual_seed(seed)  # For a GPU's generator. The loop seeds the CPU's.

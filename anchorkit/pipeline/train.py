@@ -13,7 +13,8 @@ from anchorkit.errors import InputError
 from anchorkit.model.folder import ENCODER, ModelFolder
 from anchorkit.pipeline.files import ByLanguage, Files, digest
 from anchorkit.pipeline.inputs import Say, read_inputs
-from anchorkit.pipeline.output import RECORD, claim
+from anchorkit.pipeline.output import RECORD, SCRATCH, claim
+from anchorkit.pipeline.report import report_run
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.signals import StopSignals, exit_for
 from anchorkit.team import Team
@@ -96,15 +97,18 @@ def train(
             train_network(files, settings, objectives, out, device, team, started, say)
         else:
             team.led(lambda: _train_without_network(files, settings, out, started, say))
+        translator = Translator.load(out, device)
+        if not finished:
+            team.led(lambda: report_run(translator, out, say))
         team.led(held.close)
     say(f"The model is in {out}")
-    return Translator.load(out, device)
+    return translator
 
 
 def _train_without_network(
     files: Files, settings: Settings, out: Path, started: float, say: Say
 ) -> None:
-    inputs = read_inputs(files, settings, say)
+    inputs = read_inputs(files, settings, out / SCRATCH, say)
     folder = ModelFolder(settings.method, inputs.lexicons, pairs=inputs.pairs)
     with StopSignals() as signals:
         if settings.method == "statistical":

@@ -1,18 +1,20 @@
-"""What decipherment has found, in words."""
+"""What decipherment or a trained system has found, in words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from anchorkit.statistical.translation.decipherment import Decipherment
+from anchorkit.statistical.translation.direction import Direction
 from anchorkit.statistical.translation.language import plain_sentences
 from anchorkit.statistical.translation.learner import Learner
 from anchorkit.statistical.translation.links import Links
-from anchorkit.statistical.translation.tokens import FIRST_WORD
+from anchorkit.statistical.translation.table import FEATURES
+from anchorkit.statistical.translation.tokens import FIRST_WORD, UNKNOWN
 from anchorkit.statistical.translation.writing import spaced
 
-_LEAST_COUNT, _LEAST_PROBABILITY = 5, 0.2  # For a translation that the dictionary lacks.
+LEAST_COUNT, _LEAST_PROBABILITY = 5, 0.2  # For a translation that the dictionary lacks.
 
 
 class Translation(NamedTuple):
@@ -39,7 +41,7 @@ def translations(found: Decipherment, listed: Links, source: int) -> list[Transl
     counts = own.unit_counts()[left].astype(int)
     is_listed = listed.look_up(found.links.left, found.links.right) > 0
     chances[np.isin(left, np.flatnonzero(~own.language.is_word))] = 0  # Marks are no news.
-    is_new = (counts >= _LEAST_COUNT) & (chances >= _LEAST_PROBABILITY)
+    is_new = (counts >= LEAST_COUNT) & (chances >= _LEAST_PROBABILITY)
     kept = np.flatnonzero(
         (np.minimum(left, right) >= FIRST_WORD) & (counts > 0) & (is_listed | is_new)
     )
@@ -53,3 +55,19 @@ def translations(found: Decipherment, listed: Links, source: int) -> list[Transl
     )
     numbers = (column[kept].tolist() for column in (chances, counts, is_listed))
     return [Translation(*row) for row in zip(*words, *numbers, strict=True)]
+
+
+def likeliest(direction: Direction, words: Iterable[str]) -> Iterator[Translation]:
+    """The phrase table's best translation of each folded word that it has, for unlisted words."""
+    table, source = direction.decoder.table, direction.source
+    rows = table.word_rows(len(source.words))
+    for word in words:
+        if (n := source.ids.get(word, UNKNOWN)) < FIRST_WORD or rows[n] < 0:
+            continue
+        entries = np.arange(table.starts[rows[n]], table.starts[rows[n] + 1])
+        chances = np.exp(table.features[entries, FEATURES.index("direct")]).tolist()
+        options = zip(chances, table.targets.take(entries).lists(), strict=True)
+        chance, ids = max((option for option in options if option[1]), default=(0, []))
+        if ids:
+            text = spaced(direction.target.forms[i] for i in ids)
+            yield Translation(source.forms[n], text, chance, int(source.counts[n]), False)

@@ -1,0 +1,70 @@
+"""Writes a model's report: at the end of a run, or later on request."""
+
+import math
+from pathlib import Path
+
+from anchorkit.dictionary.coverage import Coverage
+from anchorkit.errors import InputError
+from anchorkit.files import write_bytes
+from anchorkit.pipeline.files import ByLanguage
+from anchorkit.pipeline.inputs import Say, check_languages, read_pairs
+from anchorkit.pipeline.output import METRICS, SCRATCH
+from anchorkit.report import REPORT, REPORT_SECONDS
+from anchorkit.report.facts import DevFacts, Facts, TextFacts
+from anchorkit.text.lines import PathLike
+from anchorkit.text.survey import Survey
+from anchorkit.translator import Translator
+
+
+def report_run(translator: Translator, out: Path, say: Say) -> None:
+    """Call it while the run still holds `out`. Whatever goes wrong here, the run has succeeded."""
+    try:
+        from anchorkit.report.page import render
+
+        page = render(translator, Facts.load(out / SCRATCH), out / METRICS, REPORT_SECONDS)
+        write_bytes(out / REPORT, page.encode())
+    except Exception as error:
+        say(
+            f"Warning: the model is saved, but its report isn't ({type(error).__name__}: {error}). "
+            "`anchorkit report` tries again."
+        )
+    else:
+        say(f"The report is in {out / REPORT}")
+
+
+def write_report(
+    model: PathLike,
+    text: ByLanguage,
+    test: ByLanguage | None = None,
+    output: PathLike | None = None,
+    device: str = "auto",
+) -> Path:
+    """Report on a model with these texts, and score it on all of the parallel files `test`.
+
+    Returns the page's path: `output`, or else that of the folder's own report, which it replaces.
+    """
+    from anchorkit.report.page import render
+
+    translator = Translator.load(model, device)
+    first, second = translator.languages
+    for flag, files in (("--text", text), ("--test", test or text)):
+        if set(files) != {first, second}:
+            raise InputError(
+                f"Give a file in each of the model's languages: "
+                f"{flag} {first}=FILE {flag} {second}=FILE."
+            )
+    pairs = read_pairs(test or {}, "Test")
+    surveys = {code: Survey.of_file(path) for code, path in text.items()}
+    check_languages(test or {}, pairs or {}, surveys, "test")
+    texts = {
+        source: TextFacts.of(survey, Coverage.of(translator.folder.lexicons[target], survey))
+        for (source, survey), target in zip(surveys.items(), reversed(surveys), strict=True)
+    }
+    facts = Facts(texts, DevFacts.of(pairs, surveys, {}) if pairs else None, of_the_run=False)
+    page = render(translator, facts, Path(model, METRICS), math.inf)
+    path = Path(output or Path(model, REPORT))
+    try:
+        write_bytes(path, page.encode())
+    except OSError as error:
+        raise InputError(f"{path}: can't write it ({error.strerror}).") from None
+    return path
