@@ -11,6 +11,7 @@ namespace {
 
 namespace py = pybind11;
 using namespace statistical::words;
+using statistical::owning;
 using Arrays = std::pair<py::array, py::array>;
 
 constexpr int64_t kMaxLength = 1 << 12;  // A pair's matrices grow with the square of this.
@@ -75,17 +76,12 @@ auto released(int threads, const Work& work) {
   return statistical::without_gil(work);
 }
 
-template <class T>
-py::array_t<T> as_array(const std::vector<T>& values) {
-  return py::array_t<T>(values.size(), values.data());
-}
-
 py::array count_cooccurrences(const Arrays& source, const Arrays& target,
                               const Arrays& source_words, const Arrays& target_words,
                               double min_share, int threads) {
   const Vocabulary from = as_vocabulary(source_words), to = as_vocabulary(target_words);
   const Bitext bitext = as_bitext(source, target, from.stems.size(), to.stems.size());
-  return as_array(
+  return owning(
       released(threads, [&] { return cooccurrences(bitext, from, to, min_share, threads); }));
 }
 
@@ -117,9 +113,9 @@ Bitext bitext_for(const Model& model, const Arrays& source, const Arrays& target
 py::tuple expected_counts(const Model& model, const Arrays& source, const Arrays& target,
                           int threads) {
   const Bitext bitext = bitext_for(model, source, target);
-  const auto sums = released(threads, [&] { return expect(bitext, model, threads); });
+  auto sums = released(threads, [&] { return expect(bitext, model, threads); });
   const auto& [forward, reverse] = sums.jumps;
-  return py::make_tuple(as_array(sums.pairs), py::make_tuple(forward.taken, reverse.taken),
+  return py::make_tuple(owning(std::move(sums.pairs)), py::make_tuple(forward.taken, reverse.taken),
                         py::make_tuple(forward.offered, reverse.offered));
 }
 
@@ -127,7 +123,7 @@ py::array links(const Model& model, const Arrays& source, const Arrays& target, 
                 float threshold, int threads) {
   require(between(method, 0, int(Method::kReverse)), "there is no such method");
   const Bitext bitext = bitext_for(model, source, target);
-  return as_array(released(
+  return owning(released(
       threads, [&] { return find_links(bitext, model, Method(method), threshold, threads); }));
 }
 

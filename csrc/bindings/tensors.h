@@ -32,7 +32,7 @@ inline cpu::Grid read_grid(pybind11::handle tensor) {
   require(rows * columns == 0 || (data && (columns == 1 || steps[last].cast<int64_t>() == 1)),
           "a tensor's rows must be contiguous");
   const cpu::Format format = type.is(bf16) ? cpu::Format::bf16 : cpu::Format::fp32;
-  return {format, int(rows), int(columns), steps[0].cast<size_t>() * 4 / int(format), data};
+  return {format, int(rows), int(columns), bytes_of(format, steps[0].cast<size_t>()), data};
 }
 
 }  // namespace anchorkit

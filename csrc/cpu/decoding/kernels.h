@@ -10,6 +10,9 @@ namespace anchorkit::cpu {
 // Each one's value is how many numbers fit in a 32-bit word.
 enum class Format { fp32 = 1, bf16 = 2, int8 = 4 };
 
+// Not for *.simd.cpp: see isa.h.
+inline size_t bytes_of(Format format, size_t count) { return count * 4 / int(format); }
+
 constexpr int kMaxLength = 1024;  // Positions in a sentence, its end included.
 constexpr int kMaxRows = 192;     // Rows in one Product.
 // Follows each converted row. It holds an int8 row's scale, and staggers rows in the cache.

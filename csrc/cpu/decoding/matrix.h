@@ -9,8 +9,6 @@
 
 namespace anchorkit::cpu {
 
-inline size_t bytes_of(Format format, size_t count) { return count * 4 / int(format); }
-
 // A view of rows of activations.
 struct Rows {
   Format format;

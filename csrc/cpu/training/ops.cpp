@@ -10,7 +10,7 @@ namespace {
 
 void clear_from(const Grid& grid, int first_row) {
   for (int row = first_row; row < grid.rows; ++row) {
-    std::memset(row_of(grid, row).data, 0, size_t(grid.columns) * 4 / int(grid.format));
+    std::memset(row_of(grid, row).data, 0, bytes_of(grid.format, grid.columns));
   }
 }
 

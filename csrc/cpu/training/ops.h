@@ -25,7 +25,7 @@ inline Grid rows_of(const Grid& grid, int begin, int end) {
 inline Grid row_of(const Grid& grid, int row) { return rows_of(grid, row, row + 1); }
 
 inline Grid columns_of(const Grid& grid, int begin, int end) {
-  char* const data = grid.data + size_t(begin) * 4 / int(grid.format);
+  char* const data = grid.data + bytes_of(grid.format, begin);
   return {grid.format, grid.rows, end - begin, grid.stride, data};
 }
 

@@ -25,7 +25,7 @@ Grid key_value_of(const Sublayer& s, const Grid& projected, const Grid& given) {
 }
 
 Grid scratch(Buffer<char>& memory, Format format, int rows, int columns) {
-  const size_t stride = size_t(columns) * 4 / int(format);
+  const size_t stride = bytes_of(format, columns);
   return {format, rows, columns, stride, memory.reserve(rows * stride)};
 }
 
