@@ -17,6 +17,9 @@ pybind11_add_module(_cpu csrc/bindings/cpu.cpp csrc/bindings/anchor.cpp csrc/bin
                     csrc/bindings/training.cpp)
 target_compile_options(_cpu PRIVATE -Wall -Wextra)
 target_link_libraries(_cpu PRIVATE cpu_kernels)
+if(NOT APPLE)  # torch's OpenMP runtime serves a machine that has none, and no build path is kept.
+  set_target_properties(_cpu PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../torch/lib)
+endif()
 
 add_subdirectory(csrc/statistical)
 file(GLOB statistical_bindings CONFIGURE_DEPENDS csrc/bindings/statistical*.cpp)

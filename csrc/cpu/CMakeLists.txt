@@ -7,9 +7,17 @@ add_library(cpu_kernels STATIC ${plain_sources})
 target_include_directories(cpu_kernels PUBLIC ..)
 target_compile_options(cpu_kernels PRIVATE -Wall -Wextra)
 
-find_package(OpenMP)  # The runtime that torch loads, so the two share one pool of threads.
+# GCC's runtime is the one that torch loads, so the two share one pool of threads. On macOS torch
+# brings its own libomp, which aborts beside a second one.
+if(NOT APPLE)
+  find_package(OpenMP)
+endif()
 if(OpenMP_CXX_FOUND)
   target_link_libraries(cpu_kernels PUBLIC OpenMP::OpenMP_CXX)
+else()
+  find_package(Threads REQUIRED)
+  target_link_libraries(cpu_kernels PUBLIC Threads::Threads)
+  target_compile_options(cpu_kernels PRIVATE -Wno-unknown-pragmas)
 endif()
 
 function(add_instruction_set name)

@@ -3,7 +3,7 @@
 namespace anchorkit::anchor {
 namespace {
 
-constexpr int kRowsWorthThreads = 512;
+[[maybe_unused]] constexpr int kRowsWorthThreads = 512;
 
 struct OneLane {
   static constexpr int kLanes = 1;

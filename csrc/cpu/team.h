@@ -1,4 +1,5 @@
-// Shares many tiny loops among OpenMP's threads, inside one parallel region.
+// Shares many tiny loops among OpenMP's threads, inside one parallel region. Without OpenMP, a
+// team starts threads of its own.
 //
 // The calling thread runs plain sequential code while the others wait for its tasks. Handing
 // those over makes no system call, and a thread that isn't running just takes none.
@@ -10,6 +11,7 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -22,21 +24,26 @@ class Team {
  public:
   // Calls body(team) on this thread, and passes on what it or any task throws.
   template <class Body>
-  static void run([[maybe_unused]] int threads, const Body& body) {
+  static void run(int threads, const Body& body) {
     Team team;
 #ifdef _OPENMP
 #pragma omp parallel num_threads(threads)
     if (omp_get_thread_num() == 0) {
       team.size_ = omp_get_num_threads();
-      team.guard([&] { body(team); });
-      team.dismissed_ = true;
+      team.lead([&] { body(team); });
     } else {
-      team.work_until(omp_get_thread_num(), [&] { return team.dismissed_.load(); });
+      team.follow(omp_get_thread_num());
     }
-    if (team.error_) std::rethrow_exception(team.error_);
 #else
-    body(team);
+    std::vector<std::thread> others;
+    team.lead([&] {
+      for (; team.size_ < threads; ++team.size_)
+        others.emplace_back(&Team::follow, &team, team.size_);
+      body(team);
+    });
+    for (std::thread& other : others) other.join();
 #endif
+    if (team.error_) std::rethrow_exception(team.error_);
   }
 
   int size() const { return size_; }
@@ -74,6 +81,16 @@ class Team {
   static int share(int items, int n, int parts) { return int64_t{items} * n / parts; }
 
  private:
+  template <class Action>
+  void lead(const Action& action) {
+    guard(action);
+    dismissed_ = true;
+  }
+
+  void follow(int worker) {
+    work_until(worker, [&] { return dismissed_.load(); });
+  }
+
   template <class Done>
   void work_until(int worker, const Done& done) {
     for (int idle = 0; !done();) {

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <stdexcept>
 
 #include "statistical/lm/arpa.h"
+#include "statistical/lm/numbers.h"
 #include "statistical/lm/table.h"
 #include "statistical/lm/words.h"
 
@@ -58,8 +58,7 @@ class Reader {
   template <class T>
   T parse(std::string_view field) const {
     T value{};
-    const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
-    if (error != std::errc() || end != field.data() + field.size()) {
+    if (!read_number(field, value)) {
       fail("a number is missing or misspelt, or the n-gram has too many words");
     }
     return value;
