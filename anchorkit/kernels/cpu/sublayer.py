@@ -26,10 +26,11 @@ def backward(
     settings: Any, gradient: Tensor, saved: Tensor, *inputs: Tensor
 ) -> Sequence[Tensor | None]:
     x, key_value, *parameters = inputs
-    gradients = [None if t is None else t.new_empty(t.shape) for t in inputs]
+    for_x, *for_parameters = (t.new_empty(t.shape) for t in (x, *parameters))
+    for_keys = None if key_value is None else key_value.new_empty(key_value.shape)
     job = _job(settings, key_value, parameters, saved)
-    _cpu.sublayer_backward(machine(), job, rows(x), rows(gradient), *gradients[:2], gradients[2:])
-    return gradients
+    _cpu.sublayer_backward(machine(), job, rows(x), rows(gradient), for_x, for_keys, for_parameters)
+    return [for_x, for_keys, *for_parameters]
 
 
 def _job(settings: Any, key_value: Tensor | None, parameters: Any, saved: Tensor) -> Any:

@@ -73,7 +73,8 @@ def align_ids(
     if len(source.offsets) != len(target.offsets):
         raise InputError("The source and the target must have the same number of sentences.")
     texts = in_pieces(source, target)
-    words = [_vocabulary(t, s) for t, s in zip(texts, stems or (None, None), strict=True)]
+    source_stems, target_stems = stems or (None, None)
+    words = _vocabulary(texts[0], source_stems), _vocabulary(texts[1], target_stems)
     known = _prior_counts(prior, len(words[0][0]), len(words[1][0]))
 
     def model(counts: np.ndarray, jumps: np.ndarray | None) -> _statistical.WordAlignmentModel:
