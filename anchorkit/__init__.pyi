@@ -23,6 +23,7 @@ from anchorkit.kernels.noise import Noise as Noise
 from anchorkit.model.config import ModelConfig as ModelConfig
 from anchorkit.model.transformer import Transformer as Transformer
 from anchorkit.pipeline.decipher import decipher as decipher
+from anchorkit.pipeline.report import write_report as write_report
 from anchorkit.pipeline.run_file import read_run as read_run
 from anchorkit.pipeline.train import train as train
 from anchorkit.pipeline.translate import translate_file as translate_file
