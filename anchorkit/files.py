@@ -7,13 +7,17 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from anchorkit.errors import InputError
 
 DRAFT = ".partial-"  # Starts the name of a file that is still being written.
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open}
+_OPENERS: dict[str, Callable[..., Any]] = {
+    ".gz": partial(gzip.open, compresslevel=6),  # As the gzip command does. 9 is much slower.
+    ".bz2": bz2.open,
+}
 
 
 def open_by_suffix(path: Path, mode: str) -> IO[bytes]:

@@ -8,9 +8,18 @@ from functools import cached_property
 
 import regex
 
+from anchorkit.collector import no_collection
 from anchorkit.dictionary.entries import Dictionary
 from anchorkit.text.survey import Survey
-from anchorkit.text.words import capitalise, fold, phrase_key, split_words, word_key, word_spans
+from anchorkit.text.words import (
+    capitalise,
+    fold,
+    is_simple_word,
+    phrase_key,
+    split_words,
+    word_key,
+    word_spans,
+)
 
 _SPACED_LETTER = regex.compile(r"[\w--\p{Han}]", regex.VERSION1)
 _BEFORE_SENTENCE = regex.compile(r"(?r)(?:^|\p{STerm})\W*$")
@@ -22,17 +31,22 @@ class Lexicon:
     anchors: dict[str, tuple[str, str]]
 
     @classmethod
+    @no_collection()
     def choose(
         cls, dictionary: Dictionary, source: Survey | None = None, target: Survey | None = None
     ) -> "Lexicon":
         """Take the translation commonest in the target text, or else the first that differs."""
-        best: dict[str, tuple[tuple[float, bool], str, str]] = {}
+        best: dict[str, tuple[str, str]] = {}
         for entry, translation in dictionary.pairs:
-            key, words = phrase_key(split_words(entry)), split_words(translation)
-            rank = (_frequency(words, target), phrase_key(words) != key)
-            if key and words and (key not in best or rank > best[key][0]):
-                best[key] = rank, entry, translation
-        return cls({k: (_usual(a, source), _usual(b, target)) for k, (_, a, b) in best.items()})
+            key = _key(entry)
+            if not (key and translation.strip()):
+                continue
+            # Most entries have one translation, which then needs no rank.
+            if key not in best or _rank(translation, key, target) > _rank(
+                best[key][1], key, target
+            ):
+                best[key] = entry, translation
+        return cls({k: (_usual(a, source), _usual(b, target)) for k, (a, b) in best.items()})
 
     @cached_property
     def prefixes(self) -> set[str]:
@@ -85,12 +99,23 @@ def opens_sentence(text: str, start: int) -> bool:
     return bool(_BEFORE_SENTENCE.search(text, max(0, start - 8), start))
 
 
+def _key(phrase: str) -> str:
+    return word_key(phrase) if is_simple_word(phrase) else phrase_key(split_words(phrase))
+
+
+def _rank(translation: str, key: str, text: Survey | None) -> tuple[float, bool]:
+    words = split_words(translation)
+    return _frequency(words, text), phrase_key(words) != key
+
+
 def _frequency(words: list[str], text: Survey | None) -> float:
     """Exact for a word. For a phrase, what independent words would give."""
     return math.prod(text.counts[fold(word)] / text.words for word in words) if text else 0
 
 
 def _usual(phrase: str, text: Survey | None) -> str:
+    if phrase.isalpha():
+        return text.usual.get(fold(phrase), phrase) if text else phrase
     phrase = " ".join(phrase.split())
     return " ".join(text.usual.get(fold(w), w) for w in phrase.split()) if text else phrase
 

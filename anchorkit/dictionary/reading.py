@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from anchorkit.collector import no_collection
 from anchorkit.dictionary.entries import Dictionary
 from anchorkit.dictionary.formats import (
     apertium,
@@ -39,6 +40,7 @@ _FORMATS: list[tuple[bytes, Reader]] = [
 _UNKNOWN = rb'\A\s*(<\?xml|<!|<html|\[\s*[{\["]|\{\\rtf|%PDF|\xd0\xcf\x11\xe0)'
 
 
+@no_collection()
 def read_dictionary(path: PathLike, source: str, target: str) -> Dictionary:
     """Read the pairs from `source` to `target`, turning a file that says it runs backwards."""
     request = Request(os.fspath(path), source, target)

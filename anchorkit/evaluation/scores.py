@@ -15,6 +15,7 @@ _TOKENISERS = {
     **dict.fromkeys(["ja", "jpn", "th", "tha", "lo", "lao", "km", "khm", "my", "mya"], "char"),
 }
 _RESAMPLINGS = 400
+_BLOCK = 200  # Lines.
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def evaluate(translations: Iterable[str], references: Iterable[str], language: s
             "Give one reference for each translation, and at least one of each."
         )
     metrics = bleu_metric(language), CHRF()
-    bleu, chrf = (metric.corpus_score(translations, [references]).score for metric in metrics)
+    bleu, chrf = (_score(metric, translations, references) for metric in metrics)
     return Scores(bleu, chrf, *(str(metric.get_signature()) for metric in metrics))
 
 
@@ -61,6 +62,15 @@ def bleu_range(
     ]
     low, high = np.percentile(scores, [2.5, 97.5]).tolist()
     return low, high
+
+
+def _score(metric: BLEU | CHRF, translations: list[str], references: list[str]) -> float:
+    """The steps of `corpus_score`, which would hold every reference's n-grams at once."""
+    counts = []
+    for start in range(0, len(references), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        counts += metric._extract_corpus_statistics(translations[block], [references[block]])
+    return metric._aggregate_and_compute(counts).score
 
 
 def bleu_metric(language: str) -> BLEU:

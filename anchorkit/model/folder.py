@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from anchorkit.collector import no_collection
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.dictionary.trained import TrainedPairs
 from anchorkit.errors import InputError
@@ -132,6 +133,7 @@ def translation_files(path: Path) -> list[Path]:
     return [file for name in names for file in sorted(path.glob(name))]
 
 
+@no_collection()
 def load_lexicon(file: Path) -> Lexicon:
     with blaming(file):
         anchors = {key: (a, b) for key, (a, b) in json.loads(file.read_bytes()).items()}

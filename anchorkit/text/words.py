@@ -27,9 +27,14 @@ _GLUES_LEFT = regex.compile(rf"[\p{{Pe}}\p{{Terminal_Punctuation}}”%…{_BOTH_
 _GLUES_RIGHT = regex.compile(rf"[\p{{Ps}}“‘¿¡${_BOTH_SIDES}]")
 
 
+def is_simple_word(text: str) -> bool:
+    """A quick test that most words in Latin, Greek and Cyrillic pass, and nothing longer does."""
+    return text.isalpha() and (text.isascii() or max(text) < "\u0530")
+
+
 def split_words(text: str) -> list[str]:
     """Everything but the white space, in order."""
-    if text.isascii() and text.isalpha():
+    if is_simple_word(text):
         return [text]
     words = _WORD.findall(text)
     if not _HAN.search(text):
@@ -69,6 +74,8 @@ def uncased(word: str) -> str:
 
 def fold(text: str) -> str:
     """Remove the differences that a dictionary look-up ignores, one character at a time."""
+    if text.isascii():
+        return text.lower()
     return text.replace("İ", "i").lower().replace("ς", "σ").replace("’", "'")
 
 

@@ -73,12 +73,7 @@ py::array score_words(const LanguageModel& model, const py::array& ids, const py
   std::vector<float> scores(sentences.words.size() + sentences.size());
   without_gil([&] {
     for_ranges(sentences.size(), 1024, threads, [&](size_t begin, size_t end, int) {
-      float* score = &scores[sentences.offsets[begin] + begin];
-      for (size_t s = begin; s < end; ++s) {
-        LanguageModel::State state = model.start();
-        for (int32_t word : sentences[s]) *score++ = model.advance(state, word);
-        *score++ = model.finish(state);
-      }
+      model.score(sentences, begin, end, scores.data());
     });
   });
   return owning(std::move(scores));

@@ -131,10 +131,13 @@ OwningTable* make_table(const Rows& source_rows, const py::array& starts, const 
                         const Rows& target_rows, const py::array& scores, const Fluency& fluency,
                         size_t keep) {
   const Sentences sources = to_rows(source_rows), targets = to_rows(target_rows);
-  return new OwningTable{target_rows,
-                         {sources, checked_starts(starts, sources.size(), targets.size()),
-                          checked_scores(turns, sources.size() * 2 * kTurnKinds, "turns"), targets,
-                          checked_scores(scores, targets.size(), "scores"), fluency, keep}};
+  const auto* const start = checked_starts(starts, sources.size(), targets.size());
+  const float* const turn = checked_scores(turns, sources.size() * 2 * kTurnKinds, "turns");
+  const float* const score = checked_scores(scores, targets.size(), "scores");
+  const auto build = [&] {
+    return PhraseTable(sources, start, turn, targets, score, fluency, keep);
+  };
+  return new OwningTable{target_rows, without_gil(build)};
 }
 
 // For each derivation its sentence, its scores and where its steps begin; then all the steps.

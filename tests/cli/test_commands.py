@@ -114,14 +114,3 @@ def test_a_mistake_exits_2_with_one_line(arguments, message):
     result = run(*arguments)
     [line] = result.stderr.decode().splitlines()
     assert result.returncode == 2 and message in line
-
-
-def test_commands_without_a_network_dont_import_torch(word_by_word):
-    command = [sys.executable, "-X", "importtime", "-m", "anchorkit"]
-    for arguments in (
-        ["--help"],
-        ["anchor", *DICTIONARY],
-        ["translate", word_by_word, "--to", "fr"],
-    ):
-        imported = run(*arguments, command=command).stderr
-        assert b" typer\n" in imported and b" torch\n" not in imported

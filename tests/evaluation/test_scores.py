@@ -32,3 +32,11 @@ def test_only_real_translation_wins_the_round_trip(tmp_path):
     assert criterion(lambda source, to: source) < 1
     assert criterion(lambda source, to: [lines[to][0]] * len(source)) < 10
     assert criterion(words.translate) < 40
+
+
+def test_a_text_of_several_blocks_scores_as_a_whole():
+    right = held_out("en") * 5
+    ours = [line if n % 3 or n > 420 else "A dog." for n, line in enumerate(right)]
+    scores = anchorkit.evaluate(ours, right, "en")
+    assert scores.bleu == sacrebleu.corpus_bleu(ours, [right]).score
+    assert scores.chrf == sacrebleu.corpus_chrf(ours, [right]).score

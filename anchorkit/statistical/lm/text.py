@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import repeat
 
 import numpy as np
 
@@ -58,7 +59,9 @@ class NumberedText:
         return replace(self, offsets=self.offsets[np.diff(self.offsets, prepend=-1) > 0])
 
     def ids_in(self, vocabulary: dict[str, int], unknown: int) -> np.ndarray:
-        return np.array([vocabulary.get(word, unknown) for word in self.words], np.int32)[self.ids]
+        return np.fromiter(map(vocabulary.get, self.words, repeat(unknown)), np.int32).take(
+            self.ids
+        )
 
     def _first_line(self, word: str) -> int:
         place = np.argmax(self.ids == self.words.index(word))

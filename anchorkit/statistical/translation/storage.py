@@ -1,12 +1,14 @@
 """A statistical system as one JSON value and some named arrays. docs/formats.md describes them."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
 from anchorkit.statistical.lm.files import Ngrams
 from anchorkit.statistical.lm.model import LanguageModel
+from anchorkit.statistical.threads import thread_count
 from anchorkit.statistical.translation.affixes import Affixes, Rules
 from anchorkit.statistical.translation.decoder import Decoder
 from anchorkit.statistical.translation.direction import Direction
@@ -46,8 +48,8 @@ def pack(system: StatisticalSystem) -> tuple[dict[str, Any], Arrays]:
 def unpack(described: Mapping[str, Any], arrays: Arrays, codes: list[str]) -> StatisticalSystem:
     """Raises if anything is missing, of the wrong type or out of range."""
     languages = [_language(described[code], arrays[f"{code}.counts"]) for code in codes]
-    directions = {}
-    for to, target, source in zip(codes, languages, languages[::-1], strict=True):
+
+    def direction(to: str, target: Language, source: Language) -> Direction:
         own, speller = described[to], None
         if own["speller"]:
             alphabet = "".join(own["alphabet"])
@@ -59,8 +61,11 @@ def unpack(described: Mapping[str, Any], arrays: Arrays, codes: list[str]) -> St
         affixes = Affixes(*map(_rules, own["source_affixes"]))
         kinship = Kinship(speller, **own["kinship"])
         _require(0 < kinship.cognate_trust <= 1, "a weight is out of range")
-        directions[to] = Direction(source, target, decoder, affixes, kinship)
-    return StatisticalSystem(directions)
+        return Direction(source, target, decoder, affixes, kinship)
+
+    with ThreadPoolExecutor(thread_count()) as pool:  # Most of the work is native.
+        directions = pool.map(direction, codes, languages, languages[::-1])
+        return StatisticalSystem(dict(zip(codes, directions, strict=True)))
 
 
 def _pack_decoder(decoder: Decoder, name: str, arrays: Arrays) -> dict[str, Any]:

@@ -44,4 +44,44 @@ LanguageModel::LanguageModel(const NgramsView& ngrams) {
   }
 }
 
+// Sentences take turns at one look-up each, so that their waits for memory overlap.
+void LanguageModel::score(const Sentences& sentences, size_t begin, size_t end,
+                          float* scores) const {
+  struct Reader {
+    const int32_t *next, *last;
+    float* score;
+    State state;
+    int32_t word;
+  };
+  const int32_t end_marker = vocabulary_size_ + kEnd;
+  const auto take_word = [&](Reader& reader) {
+    reader.word = reader.next == reader.last ? end_marker : known(*reader.next++);
+    *reader.score = 0;
+  };
+
+  constexpr size_t kReaders = 16;
+  Reader readers[kReaders];
+  for (size_t busy = 0, s = begin; busy > 0 || s < end;) {
+    for (; busy < kReaders && s < end; ++busy, ++s) {
+      float* const first = scores + sentences.offsets[s] + s;
+      readers[busy] = {sentences[s].begin(), sentences[s].end(), first, start(), 0};
+      take_word(readers[busy]);
+    }
+    for (size_t i = busy; i-- > 0;) {
+      Reader& reader = readers[i];
+      if (try_follow(reader.state, reader.word, *reader.score)) {
+        if (reader.word == end_marker) {
+          reader = readers[--busy];
+          continue;
+        }
+        ++reader.score;
+        take_word(reader);
+      }
+      if (reader.state == kNoHistory) continue;
+      __builtin_prefetch(&contexts_[reader.state]);
+      steps_.prefetch(reader.state, reader.word);
+    }
+  }
+}
+
 }  // namespace anchorkit::statistical

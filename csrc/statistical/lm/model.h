@@ -12,6 +12,7 @@
 
 #include "statistical/lm/ngrams.h"
 #include "statistical/lm/table.h"
+#include "statistical/span.h"
 
 namespace anchorkit::statistical {
 
@@ -28,13 +29,14 @@ class LanguageModel {
   State start() const { return unigrams_[vocabulary_size_ + kStart].next; }
 
   // Scores `word` and moves `state` past it. Any id outside the vocabulary counts as <unk>.
-  float advance(State& state, int32_t word) const {
-    const bool is_known = uint32_t(word) < uint32_t(vocabulary_size_);
-    return follow(state, is_known ? word : vocabulary_size_ + kUnknown);
-  }
+  float advance(State& state, int32_t word) const { return follow(state, known(word)); }
 
   // The score of ending the sentence here.
   float finish(State state) const { return follow(state, vocabulary_size_ + kEnd); }
+
+  // Writes the scores of each sentence's words, and then of its end, for sentences `begin` to
+  // `end`. `scores` is for all of `sentences`.
+  void score(const Sentences& sentences, size_t begin, size_t end, float* scores) const;
 
  private:
   struct Step {
@@ -49,18 +51,31 @@ class LanguageModel {
 
   static uint64_t bit(int32_t word) { return uint64_t{1} << (word & 63); }
 
-  float follow(State& state, int32_t word) const {
-    float backoff = 0;
-    for (; state != kNoHistory; state = contexts_[state].shorter) {
+  int32_t known(int32_t word) const {
+    return uint32_t(word) < uint32_t(vocabulary_size_) ? word : vocabulary_size_ + kUnknown;
+  }
+
+  // One look-up, which adds to `score`. It moves past the word, or else backs off and is false.
+  bool try_follow(State& state, int32_t word, float& score) const {
+    const Step* step = &unigrams_[word];
+    if (state != kNoHistory) {
       const Context& context = contexts_[state];
-      if (const Step* step = context.followers & bit(word) ? steps_.find(state, word) : nullptr) {
-        state = step->next;
-        return backoff + step->probability;
+      step = context.followers & bit(word) ? steps_.find(state, word) : nullptr;
+      if (!step) {
+        score += context.backoff;
+        state = context.shorter;
+        return false;
       }
-      backoff += context.backoff;
     }
-    state = unigrams_[word].next;
-    return backoff + unigrams_[word].probability;
+    score += step->probability;
+    state = step->next;
+    return true;
+  }
+
+  float follow(State& state, int32_t word) const {
+    float score = 0;
+    while (!try_follow(state, word, score)) continue;
+    return score;
   }
 
   int32_t vocabulary_size_;
