@@ -5,18 +5,19 @@ import threading
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from anchorkit.dictionary.corrections import Corrections, Glossaries
 from anchorkit.errors import InputError
+from anchorkit.model.choice import Choice, check_system
 from anchorkit.model.folder import ModelFolder
 from anchorkit.text.lines import PathLike, windows
 
 if TYPE_CHECKING:
     from anchorkit.decoding.text import TextDecoder
-    from anchorkit.statistical.translation.system import Scored
+    from anchorkit.statistical.translation.system import Candidates, Scored
 
 
 def to_stderr(message: str) -> None:
@@ -30,17 +31,46 @@ class Translator:
         self.folder = folder
         self._decoder = decoder
         self._lock = threading.Lock()
+        self._forced: dict[str, Choice] = {}
         self.terms = cache(Corrections(folder.lexicons).into)  # The user's, by target language.
 
     @classmethod
-    def load(cls, path: PathLike, device: str = "auto", precision: str = "auto") -> "Translator":
-        """By default on a GPU in bf16 if there is one, and otherwise on the CPU in fp32."""
-        folder = ModelFolder.load(Path(path))
-        if folder.network is None:
-            return cls(folder)
-        from anchorkit.decoding.text import TextDecoder
+    def load(
+        cls, path: PathLike, device: str = "auto", precision: str = "auto", system: str = "auto"
+    ) -> "Translator":
+        """By default on a GPU in bf16 if there is one, and otherwise on the CPU in fp32.
 
-        return cls(folder, TextDecoder.frozen(folder.network, folder.lexicons, device, precision))
+        `system` overrules the choice of a folder with two: "statistical", "rescored" or "network".
+        """
+        if system != "auto":
+            check_system(system)
+        folder, decoder = ModelFolder.load(Path(path), system), None
+        if folder.network:
+            from anchorkit.decoding.text import TextDecoder
+
+            decoder = TextDecoder.frozen(folder.network, folder.anchors, device, precision)
+        translator = cls(folder, decoder)
+        return translator if system == "auto" else translator.using(system)
+
+    def using(self, system: str, weight: float | None = None) -> "Translator":
+        """The same model with this system both ways. `weight` is the network's in rescoring."""
+        check_system(system)
+        has = {"statistical": self.folder.statistical, "network": self._decoder}
+        if lacking := [name for name in has if system in (name, "rescored") and not has[name]]:
+            if self.folder.choices:  # It was left out, to save time and memory.
+                raise InputError(f"Load the model with system={system!r} to use that system.")
+            raise InputError(f"The model has no {lacking[0]} system, so it can't use {system!r}.")
+        other = copy(self)
+        other._forced = {
+            to: Choice(system, self.choice(to).weight if weight is None else weight)
+            for to in self.languages
+        }
+        return other
+
+    def choice(self, to: str) -> Choice:
+        """How it translates into this language, unless that is word by word."""
+        only = Choice("network" if self._decoder else "statistical", 0)
+        return self._forced.get(to) or self.folder.choices.get(to, only)
 
     def corrected(
         self,
@@ -65,13 +95,13 @@ class Translator:
     def translate(self, lines: Iterable[str], to: str, beam: int = 1) -> list[str]:
         """One translation for each line. A blank line stays blank."""
         self._check(lines, to, beam)
-        system, terms, translations = self.folder.statistical, self.terms(to), []
+        terms, translations = self.terms(to), []
         for window in _windows(lines):
-            if self._decoder:
+            if self._decoder and self.choice(to).system == "network":
                 with self._lock:
                     translations += self._decoder.translate(window, to, beam, terms)
-            elif system:
-                translations += system.translate(window, to, beam, terms)
+            elif self.folder.statistical:
+                translations += [best.text for [best] in self.n_best(window, to, 1, beam)]
             else:
                 translations += map(terms.word_by_word, window)
         return translations
@@ -84,9 +114,24 @@ class Translator:
         if count < 1:
             raise InputError("Ask for at least 1 translation of each line.")
         if (system := self.folder.statistical) is None:
-            raise InputError("Only a model of --method statistical can list its n best.")
-        terms = self.terms(to)
-        return [best for w in _windows(lines) for best in system.n_best(w, to, count, beam, terms)]
+            raise InputError("Only a model with a statistical system can list its n best.")
+        rescore = None if self.choice(to).system == "statistical" else partial(self._rescored, to)
+        options = to, count, beam, self.terms(to), rescore
+        return [best for window in _windows(lines) for best in system.n_best(window, *options)]
+
+    def _rescored(self, to: str, sentences: list[str], found: "Candidates") -> "Candidates":
+        assert self._decoder
+        with self._lock:
+            scores = self._decoder.score(sentences, [[t for t, _ in own] for own in found], to)
+        weight = self.choice(to).weight
+        summed = (
+            [
+                (text, score + weight * extra)
+                for (text, score), extra in zip(own, more.tolist(), strict=True)
+            ]
+            for own, more in zip(found, scores, strict=True)
+        )
+        return [sorted(own, key=lambda pair: -pair[1]) for own in summed]
 
     def _check(self, lines: Iterable[str], to: str, beam: int) -> None:
         if to not in self.languages:

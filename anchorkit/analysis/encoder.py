@@ -49,7 +49,7 @@ def open_model(
             "Swap the two."
         ) from None
     folder.network.model.to(choose_device(device))
-    return folder.network, folder.lexicons
+    return folder.network, folder.anchors
 
 
 def batches(rows: Iterable[list[int]]) -> Iterator[list[list[int]]]:

@@ -15,9 +15,12 @@ def translate(
     to: Annotated[str, Option(help="The language to translate into.")],
     source: Input = None,
     target: Output = None,
-    beam: Annotated[int, Option(help="Above 1, search more widely than greedy decoding.")] = 1,
+    beam: Annotated[int, Option(help="Above 1, search more widely than usual.")] = 1,
     device: Device = "auto",
     precision: Annotated[str, Option(help="auto, fp32, bf16, fp16 (GPU) or int8 (CPU).")] = "auto",
+    system: Annotated[
+        str, Option(help="auto (what training chose), statistical, rescored or network.")
+    ] = "auto",
     n_best: Annotated[
         int | None,
         Option(
@@ -54,13 +57,14 @@ def translate(
             beam,
             device,
             precision,
+            system=system,
             dictionaries=added,
             required=required,
         )
         return
     if under_torchrun():
         raise InputError("Under torchrun, give files as --input and --output, and no --n-best.")
-    translator = Translator.load(model, device, precision).corrected(added, required)
+    translator = Translator.load(model, device, precision, system).corrected(added, required)
     numbers = count(1)
 
     def convert(lines: list[str]) -> list[str]:

@@ -60,7 +60,7 @@ class BeamDecoder(Decoder):
         request = make_request(
             self.model, source, source_language, target_language, min_length, max_length
         )
-        with self._lock:
+        with self.lock:
             return self._finish_all(request)
 
     def _search(self, request: Request) -> Tensor:

@@ -22,7 +22,7 @@ class Decoder(ABC):
     ) -> None:
         self.model, self.precision, self.live = model, precision, live
         self.engine = make_engine(model, precision, backend, live)
-        self._lock = threading.Lock()  # Engines keep their buffers between calls.
+        self.lock = threading.Lock()  # Engines keep their buffers between calls.
 
     @torch.no_grad()
     def decode(
@@ -42,7 +42,7 @@ class Decoder(ABC):
         )
         if not request.limits.any():
             return request.source[:, :0]
-        with self._lock:
+        with self.lock:
             return self._search(request)
 
     @abstractmethod

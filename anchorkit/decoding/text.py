@@ -3,20 +3,26 @@
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
+
 from anchorkit.decoding.beam import BeamDecoder
 from anchorkit.decoding.greedy import GreedyDecoder
+from anchorkit.decoding.scoring import score
 from anchorkit.decoding.terms import Draft, translate_drafts
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.dictionary.terms import NO_TERMS, Terms
 from anchorkit.kernels.anchor import Anchorer
 from anchorkit.kernels.devices import choose_device, fast_precision
 from anchorkit.kernels.tokens import padded, unpadded
+from anchorkit.model.config import ModelConfig
 from anchorkit.model.folder import Network, Route
 from anchorkit.text.segments import fit, halves, rejoin
 from anchorkit.text.verbatim import Verbatim
 
 # The most sentences and source tokens in a batch. Beams count as sentences.
 _BATCH = {"cpu": (256, 4096), "cuda": (4096, 131_072)}
+_LIVE_ROWS = 4  # In scoring, about so many of a sentence's translations differ at a time.
+_TOKEN_BONUS = 0.4  # Every token costs probability, which alone would favour dropping words.
 
 
 class TextDecoder:
@@ -49,6 +55,34 @@ class TextDecoder:
         plain = iter(self._translate_sentences([c for c in cores if c not in special], to, beam))
         done = (special[core] if core in special else next(plain) for core in cores)
         return [rejoin([frame.around(next(done)) for frame in line]) for line in frames]
+
+    def score(
+        self, sentences: list[str], translations: list[list[str]], to: str
+    ) -> list[np.ndarray]:
+        """The log-probability of each sentence's translations, and a little for their length.
+
+        It is 0 for all those of a sentence that is longer than the network can be trusted with.
+        """
+        vocabulary, route = self.network.vocabulary, self.network.routes[to]
+        sources = [vocabulary.encode(self._plain(text)) for text in sentences]
+        targets = [[vocabulary.encode(self._plain(text)) for text in own] for own in translations]
+        sources = self._anchor([ids if len(ids) <= route.longest else [] for ids in sources], to)
+        for n, own in enumerate(targets):
+            if len(own) == 1 or max(map(len, [sources[n], *own])) > ModelConfig.max_length:
+                sources[n] = []
+        scores = [np.zeros(len(own)) for own in targets]
+        for batch in self._batches(sources, _LIVE_ROWS):
+            sizes, rows = [len(targets[n]) for n in batch], [t for n in batch for t in targets[n]]
+            source, owners = (
+                padded([sources[n] for n in batch]),
+                np.arange(len(batch)).repeat(sizes),
+            )
+            languages = route.source_language, route.target_language
+            found = score(self.greedy, source, padded(rows), owners, languages)
+            found += _TOKEN_BONUS * np.array([len(ids) for ids in rows])
+            for n, own_scores in zip(batch, np.split(found, np.cumsum(sizes)), strict=False):
+                scores[n] = own_scores
+        return scores
 
     def _translate_sentences(self, texts: list[str], to: str, beam: int) -> list[str]:
         vocabulary, route = self.network.vocabulary, self.network.routes[to]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from statistics import mean
 
@@ -10,6 +11,11 @@ from anchorkit.evaluation.scores import bleu_metric
 from anchorkit.text.words import fold, split_words
 
 Translate = Callable[[list[str], str], list[str]]  # Lines, and the language to put them in.
+
+
+def remembering(translate: Translate) -> Translate:
+    once = cache(lambda lines, to: translate(list(lines), to))
+    return lambda lines, to: once(tuple(lines), to)
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class DevBleu:
 
     def __call__(self, translate: Translate) -> float:
         return mean(
-            _bleu(translate(self.lines[source], target), self.lines[target], target)
+            bleu(translate(self.lines[source], target), self.lines[target], target)
             for source, target in _directions(self.lines)
         )
 
@@ -58,7 +64,7 @@ class FluentRoundTrip:
             there = translate(self.lines[source], target)
             pairs = _word_pairs(there)
             native = sum(pairs[pair] for pair in pairs.keys() & self.native[target])
-            round_trip = _bleu(translate(there, source), self.lines[source], source)
+            round_trip = bleu(translate(there, source), self.lines[source], source)
             scores.append(round_trip * native / max(1, pairs.total()))
         return mean(scores)
 
@@ -68,7 +74,7 @@ def _directions(by_language: dict[str, list[str]] | dict[str, Counter]) -> list[
     return [(first, second), (second, first)]
 
 
-def _bleu(translations: list[str], references: list[str], language: str) -> float:
+def bleu(translations: list[str], references: list[str], language: str) -> float:
     return bleu_metric(language).corpus_score(translations, [references]).score
 
 

@@ -44,7 +44,7 @@ def export_model(
         languages = route.source_language, route.target_language
         to_ctranslate2(network.model, *languages, draft, quantization, vocabulary.pieces)
         described = description.Description(source, to, *lengths)
-        description.save(draft, described, vocabulary, folder.lexicons[to])
+        description.save(draft, described, vocabulary, folder.anchors[to])
     if folder.statistical:
         say(
             f"Only the network is exported. {model} also has a statistical system, so "

@@ -13,6 +13,7 @@ from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.dictionary.trained import TrainedPairs
 from anchorkit.errors import InputError
 from anchorkit.files import write_bytes, write_json
+from anchorkit.model.choice import Choice
 from anchorkit.model.config import ModelConfig
 from anchorkit.text.languages import checked_code
 from anchorkit.text.vocabulary import Vocabulary
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from anchorkit.statistical.translation.system import StatisticalSystem
 
 # A folder has the lowest format that can hold it, so that an older anchorkit opens all that it can.
-FORMAT, STATISTICAL_FORMAT = 1, 2
+FORMAT, STATISTICAL_FORMAT, COMBINED_FORMAT = 1, 2, 3
 MANIFEST, WEIGHTS, VOCABULARY = "model.json", "weights.safetensors", "vocabulary.model"
 STATISTICAL, TABLES = "statistical.json", "statistical.safetensors"
 PAIRS = "pairs.safetensors"
@@ -59,17 +60,31 @@ class ModelFolder:
     training: dict[str, Any] = field(default_factory=dict)  # For people to read.
     statistical: "StatisticalSystem | None" = None
     pairs: TrainedPairs | None = None  # Older folders lack them.
+    # A folder with both systems has these two, by target language.
+    choices: dict[str, Choice] = field(default_factory=dict)
+    own_anchors: dict[str, Lexicon] = field(default_factory=dict)
+
+    @property
+    def anchors(self) -> dict[str, Lexicon]:
+        """What the network's input is anchored with."""
+        return self.own_anchors or self.lexicons
 
     def save(self, path: Path) -> None:
         """Each file is replaced whole. The manifest comes last, and makes the folder a model."""
         for language, lexicon in self.lexicons.items():
             write_json(path / _lexicon_name(language), lexicon.anchors)
-        if self.network:
-            write_bytes(path / VOCABULARY, self.network.vocabulary.serialised)
         if self.statistical:
             _save_statistical(self.statistical, path)
         if self.pairs:
             _save_pairs(self.pairs, path / PAIRS)
+        self.save_network(path)
+
+    def save_network(self, path: Path) -> None:
+        """Add the network to a folder that has all else already."""
+        for language, lexicon in self.own_anchors.items():
+            write_json(path / _anchors_name(language), lexicon.anchors)
+        if self.network:
+            write_bytes(path / VOCABULARY, self.network.vocabulary.serialised)
         self.save_progress(path)
 
     def save_progress(self, path: Path) -> None:
@@ -77,6 +92,9 @@ class ModelFolder:
         manifest = {"format": FORMAT, "method": self.method, "languages": list(self.lexicons)}
         if self.statistical:
             manifest |= {"format": STATISTICAL_FORMAT, "statistical": True}
+        if self.choices:
+            choices = {language: asdict(choice) for language, choice in self.choices.items()}
+            manifest |= {"format": COMBINED_FORMAT, "choices": choices}
         if self.network:
             save_weights(self.network.model, self.network.vocabulary, path / WEIGHTS)
             routes = {language: asdict(route) for language, route in self.network.routes.items()}
@@ -84,12 +102,13 @@ class ModelFolder:
         write_json(path / MANIFEST, {**manifest, "training": self.training}, indent=2)
 
     @classmethod
-    def load(cls, path: Path) -> "ModelFolder":
+    def load(cls, path: Path, system: str | None = None) -> "ModelFolder":
+        """Leave out what `system` doesn't use, or with "auto" what the folder's choices don't."""
         if not (path / MANIFEST).is_file():
             raise InputError(f"{path}: there is no {MANIFEST}. Give a folder that `train` wrote.")
         with blaming(path / MANIFEST):
             manifest = json.loads((path / MANIFEST).read_bytes())
-            if manifest["format"] not in (FORMAT, STATISTICAL_FORMAT):
+            if manifest["format"] not in (FORMAT, STATISTICAL_FORMAT, COMBINED_FORMAT):
                 raise InputError(
                     f"its format is {manifest['format']}, which needs a later anchorkit"
                 )
@@ -100,11 +119,19 @@ class ModelFolder:
                 routes = {to: Route(**described["routes"][to]) for to in (first, second)}
                 for route in routes.values():
                     config.check_languages(route.source_language, route.target_language)
+            if chosen := manifest.get("choices"):
+                if not (described and manifest["statistical"]):
+                    raise InputError("it has choices, but not both systems")
+                folder.choices = {to: Choice(**chosen[to]) for to in (first, second)}
+        used = {c.system if system == "auto" else system for c in folder.choices.values()}
         for language in (first, second):
             folder.lexicons[language] = load_lexicon(path / _lexicon_name(language))
-        if described:
+        if described and used != {"statistical"}:
             folder.network = _load_network(path, config, routes)
-        if manifest.get("statistical"):
+            folder.own_anchors = {
+                to: load_lexicon(path / _anchors_name(to)) for to in folder.choices
+            }
+        if manifest.get("statistical") and system != "network":
             folder.statistical = _load_statistical(path, [first, second])
         if (path / PAIRS).exists():
             folder.pairs = _load_pairs(path / PAIRS)
@@ -129,7 +156,8 @@ def _load_pairs(path: Path) -> TrainedPairs:
 
 def translation_files(path: Path) -> list[Path]:
     """Those that `load` reads, without the run's records and the user's own."""
-    names = MANIFEST, _lexicon_name("*"), VOCABULARY, WEIGHTS, STATISTICAL, TABLES, PAIRS
+    anchors = _lexicon_name("*"), _anchors_name("*")
+    names = MANIFEST, *anchors, VOCABULARY, WEIGHTS, STATISTICAL, TABLES, PAIRS
     return [file for name in names for file in sorted(path.glob(name))]
 
 
@@ -226,3 +254,7 @@ def blaming(path: Path) -> Iterator[None]:
 
 def _lexicon_name(language: str) -> str:
     return f"anchors.{language}.json"
+
+
+def _anchors_name(language: str) -> str:
+    return f"network-anchors.{language}.json"

@@ -1,15 +1,17 @@
 """Scores the network's translations as it trains, and keeps the best one in the model folder."""
 
 import math
-from functools import cache
+from itertools import permutations
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
 from torch import Tensor
 
-from anchorkit.evaluation.criteria import DevBleu, FluentRoundTrip, Verdict
+from anchorkit.evaluation.criteria import DevBleu, FluentRoundTrip, Verdict, remembering
 from anchorkit.evaluation.faults import find_fault
+from anchorkit.model.choice import Choice
+from anchorkit.pipeline.referee import Referee
 from anchorkit.translator import Translator
 
 
@@ -20,35 +22,46 @@ class Best:
         assert translator.folder.network
         self.translator, self.criterion, self.out = translator, criterion, out
         self.folder, self.model = translator.folder, translator.folder.network.model
+        self.network = translator.using("network")
+        self.referee = None
+        if self.folder.statistical:
+            self.referee = Referee(translator, criterion.lines, isinstance(criterion, DevBleu))
+        # A teacher is in the folder already, and is large.
+        self._save = self.folder.save_network if self.referee else self.folder.save
         self.score = -math.inf
         self._weights: dict[str, Tensor] = {}
 
     def validate(self, updates: int) -> Verdict:
-        once = cache(self.translator.translate)
-        score = self.criterion(lambda lines, to: once(tuple(lines), to))
-        samples, faults, languages = [], [], self.translator.languages
-        for source, target in (languages, languages[::-1]):
+        translate = remembering(self.network.translate)
+        score = self.criterion(translate)
+        kept, samples, faults = score >= self.score, [], []
+        for source, target in permutations(self.folder.lexicons):
             lines = self.criterion.lines[source]
-            translations, n = once(tuple(lines), target), updates % len(lines)
+            translations, n = translate(lines, target), updates % len(lines)
             samples += [f"    {shorten(lines[n], 200)}\n    -> {shorten(translations[n], 200)}"]
-            if fault := find_fault(lines, translations, self.folder.lexicons[target]):
+            if kept and self.referee:
+                self.folder.choices[target] = self.referee.choose(translate, source, target)
+            is_alone = self.translator.choice(target).system == "network"
+            if is_alone and (fault := find_fault(lines, translations, self.folder.anchors[target])):
                 faults.append(f"From {source} into {target}, the model {fault}.")
-        kept = score >= self.score
         if kept:
             notes = {"updates": updates, self.criterion.name: score, "faults": faults}
             self.folder.training.update(notes)
-            (self.folder.save_progress if self._weights else self.folder.save)(self.out)
+            (self.folder.save_progress if self._weights else self._save)(self.out)
             self.score = score
             self._weights = {k: v.to("cpu", copy=True) for k, v in self.model.state_dict().items()}
         return Verdict(self.criterion.name, score, kept, [*samples, *faults])
 
     def state(self) -> dict[str, Any]:
-        return {"score": self.score, "weights": self._weights, "notes": self.folder.training}
+        choices = {to: vars(choice) for to, choice in self.folder.choices.items()}
+        notes = self.folder.training
+        return {"score": self.score, "weights": self._weights, "notes": notes, "choices": choices}
 
     def restore(self, state: dict[str, Any]) -> None:
         """Put the folder back as it was then. This overwrites the network's weights."""
         self.score, self._weights = state["score"], state["weights"]
         self.folder.training = state["notes"]
+        self.folder.choices = {to: Choice(**c) for to, c in state.get("choices", {}).items()}
         if self._weights:
             self.model.load_state_dict(self._weights)
-            self.folder.save(self.out)
+            self._save(self.out)

@@ -27,7 +27,7 @@ class Files:
 
     def check(self, settings: Settings) -> None:
         first, second = two_languages(self.text)
-        is_supervised = settings.method == "statistical" and self.parallel
+        is_supervised = settings.method in ("auto", "statistical") and self.parallel
         if settings.needs_dictionary and not is_supervised and not each_file(self.dictionaries):
             raise InputError(f"Give a dictionary: --dictionary {first}-{second}=FILE.")
         for pair in self.dictionaries:

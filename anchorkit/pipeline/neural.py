@@ -4,9 +4,11 @@ One network holds both of the paper's views. Its languages 0 and 1 are the two p
 and 3, if the method has anchors, are the same texts anchored.
 """
 
+import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import permutations
 from pathlib import Path
 
 import torch
@@ -21,13 +23,15 @@ from anchorkit.model.config import ModelConfig
 from anchorkit.model.folder import ENCODER, ModelFolder, Network, Route, load_weights, save_weights
 from anchorkit.model.transformer import Transformer
 from anchorkit.pipeline.best import Best
-from anchorkit.pipeline.corpora import usual_longest
+from anchorkit.pipeline.corpora import choose_held_out, usual_longest
 from anchorkit.pipeline.files import Files
 from anchorkit.pipeline.inputs import Say, read_inputs
 from anchorkit.pipeline.output import SCRATCH
-from anchorkit.pipeline.prepared import Prepared, prepare
+from anchorkit.pipeline.prepared import Prepared, lesson_role, prepare
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.supervisor import Stage, Supervisor
+from anchorkit.pipeline.teaching import Teacher
+from anchorkit.pipeline.without_network import train_without_network
 from anchorkit.team import Team
 from anchorkit.text.segments import segments
 from anchorkit.training.initialise import (
@@ -42,6 +46,8 @@ from anchorkit.training.recipe import MAX_SENTENCE
 from anchorkit.training.texts import Text, Texts
 from anchorkit.translator import Translator
 
+_LEAST_SECONDS = 40  # With less, a taught network can't get far enough to be of use.
+
 
 def train_network(
     files: Files,
@@ -55,12 +61,11 @@ def train_network(
 ) -> None:
     device, scratch = choose_device(device_name), out / SCRATCH
 
-    def prepare_once() -> None:
-        if not Prepared.is_in(scratch):
-            inputs = read_inputs(files, settings, scratch, say)
-            prepare(inputs, settings, device.type == "cuda", scratch, say)
-
-    team.led(prepare_once)
+    on_gpu = device.type == "cuda"
+    if not team.led(
+        lambda: Prepared.is_in(scratch) or _prepare(files, settings, on_gpu, out, started, say)
+    ):
+        return
     prepared = Prepared.load(scratch)
     recipe, vocabulary = prepared.recipe, prepared.vocabulary
 
@@ -81,11 +86,18 @@ def train_network(
         say("Anchoring runs on the CPU: its CUDA kernel needs nvcc to build, and Ampere to run.")
 
     decoder = GreedyDecoder(model, precision)
-    materials = Materials(model, vocabulary, decoder, recipe, texts["text"])
+    lessons = [
+        (own.anchored[source], own.plain[target])
+        for source, target in permutations(prepared.lexicons)
+        if (own := texts.get(lesson_role(target)))
+    ]
+    materials = Materials(model, vocabulary, decoder, recipe, texts["text"], lessons)
     objectives = METHODS[settings.method](materials)
-    objectives += supervised(texts["parallel"], materials.texts) if "parallel" in texts else []
+    objectives += supervised(texts["parallel"], materials) if "parallel" in texts else []
     objectives += more_objectives(materials) if more_objectives else []
-    best = Best(_translator(prepared, settings, materials, anchorers), _criterion(prepared), out)
+    best = Best(
+        _translator(prepared, settings, materials, anchorers, out), _criterion(prepared), out
+    )
     stages = [Stage("translation", recipe, objectives, model.loss, best.validate)]
     if settings.pretrains:
         stages.insert(0, _pretraining(prepared, materials, texts, settings, out, team))
@@ -104,6 +116,24 @@ def train_network(
     supervisor.run(stages)
 
 
+def _prepare(
+    files: Files, settings: Settings, on_gpu: bool, out: Path, started: float, say: Say
+) -> bool:
+    """Returns whether a network is to be trained."""
+    inputs, teacher = read_inputs(files, settings, out / SCRATCH, say), None
+    held_out = {code: choose_held_out(inputs.paths[code], s) for code, s in inputs.surveys.items()}
+    if settings.is_taught:
+        deadline = settings.deadline(started)
+        folder = train_without_network(inputs, settings, out, deadline, say)
+        if deadline - time.monotonic() < _LEAST_SECONDS:
+            say("No time is left for a network, so the statistical system translates alone.")
+            return False
+        assert folder.statistical
+        teacher = Teacher(folder.statistical, deadline, settings.seed)
+    prepare(inputs, held_out, teacher, settings, on_gpu, out / SCRATCH, say)
+    return True
+
+
 def _texts(
     prepared: Prepared, anchorers: dict[str, Anchorer], device: torch.device, team: Team
 ) -> dict[str, Texts]:
@@ -120,7 +150,11 @@ def _texts(
 
 
 def _translator(
-    prepared: Prepared, settings: Settings, materials: Materials, anchorers: dict[str, Anchorer]
+    prepared: Prepared,
+    settings: Settings,
+    materials: Materials,
+    anchorers: dict[str, Anchorer],
+    out: Path,
 ) -> Translator:
     routes, texts = {}, materials.texts
     for source, target in zip(texts.plain, reversed(texts.plain), strict=True):
@@ -128,8 +162,11 @@ def _translator(
         tags = texts.anchored[source].language, texts.plain[target].language
         routes[target] = Route(*tags, longest)
     network, lexicons = Network(materials.model, prepared.vocabulary, routes), prepared.lexicons
-    folder = ModelFolder(settings.method, lexicons, network, {"recipe": asdict(prepared.recipe)})
-    folder.pairs = prepared.pairs
+    folder = ModelFolder(settings.method, lexicons, pairs=prepared.pairs)
+    if settings.is_taught:
+        folder = replace(ModelFolder.load(out, "statistical"), own_anchors=lexicons, choices={})
+        folder.lexicons = {to: folder.lexicons[to] for to in lexicons}  # In the tags' order.
+    folder.network, folder.training = network, {"recipe": asdict(prepared.recipe)}
     return Translator(folder, TextDecoder(network, lexicons, materials.decoder, anchorers))
 
 

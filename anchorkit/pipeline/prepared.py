@@ -1,6 +1,7 @@
 """The first stage for a network: its recipe, vocabulary and stored corpora. It is done once."""
 
 import json
+import math
 from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,10 +16,11 @@ from anchorkit.errors import InputError
 from anchorkit.files import replacing, write_bytes, write_json
 from anchorkit.kernels.noise import Noise
 from anchorkit.model.folder import VOCABULARY, ModelFolder
-from anchorkit.pipeline.corpora import choose_held_out, store_parallel, store_text
+from anchorkit.pipeline.corpora import store_parallel, store_text
 from anchorkit.pipeline.inputs import Inputs, Lines, Say
 from anchorkit.pipeline.output import PREPARED
 from anchorkit.pipeline.settings import Settings
+from anchorkit.pipeline.teaching import Teacher
 from anchorkit.text.corpus import Corpus
 from anchorkit.text.survey import Survey
 from anchorkit.text.vocabulary import Vocabulary
@@ -31,10 +33,13 @@ _VECTORS = "vectors.npy"
 class Prepared:
     recipe: Recipe
     vocabulary: Vocabulary
-    lexicons: dict[str, Lexicon]  # By target language, in the order of the network's tags.
+    lexicons: dict[
+        str, Lexicon
+    ]  # The anchors, by target language, in the order of the network's tags.
     held_out: Lines  # To judge checkpoints by.
     samples: Lines | None  # Of each text, unless the held-out lines are a dev set.
-    corpora: dict[str, dict[str, Corpus]]  # "text", and maybe "parallel" and "pretraining".
+    # By role: "text", and maybe "parallel", "pretraining" and each language's `lesson_role`.
+    corpora: dict[str, dict[str, Corpus]]
     vectors: np.ndarray | None  # A start for the embeddings, from mapped word vectors.
     pairs: TrainedPairs | None
 
@@ -63,9 +68,21 @@ class Prepared:
         )
 
 
-def prepare(inputs: Inputs, settings: Settings, on_gpu: bool, scratch: Path, say: Say) -> None:
+def lesson_role(code: str) -> str:
+    """Of the pairs whose side in this language is real, and whose other side a teacher wrote."""
+    return f"lesson-{code}"
+
+
+def prepare(
+    inputs: Inputs,
+    held_out: Lines,
+    teacher: Teacher | None,
+    settings: Settings,
+    on_gpu: bool,
+    scratch: Path,
+    say: Say,
+) -> None:
     surveys, extra = inputs.surveys, inputs.pretrain_text
-    held_out = {code: choose_held_out(inputs.paths[code], surveys[code]) for code in surveys}
     every_survey = [*surveys.values(), *(survey for _, survey in extra.values())]
     every_survey += map(Survey.of, (inputs.parallel or {}).values())
     words = sum(survey.words for survey in every_survey)
@@ -92,6 +109,13 @@ def prepare(inputs: Inputs, settings: Settings, on_gpu: bool, scratch: Path, say
             np.save(file, _mapped_vectors(inputs, settings, vocabulary))
 
     lexicons = {to: inputs.lexicons[to] if settings.anchors else Lexicon({}) for to in languages}
+    if teacher:
+        most = (settings.steps or math.inf) * recipe.batch_tokens
+        for code, sides in teacher.lessons(inputs, held_out, most).items():
+            roles.append(lesson_role(code))
+            stored = store_parallel(sides, vocabulary, scratch / roles[-1])
+            say(f"The statistical system's translation of the {code} text: {stored}")
+        lexicons |= teacher.anchors(recipe.rare)
     ModelFolder(settings.method, lexicons, pairs=inputs.pairs).save(scratch)
     write_bytes(scratch / VOCABULARY, vocabulary.serialised)
     samples = None if inputs.dev else {code: survey.sample for code, survey in surveys.items()}

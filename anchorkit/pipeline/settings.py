@@ -11,9 +11,9 @@ from anchorkit.model.config import PRESETS
 from anchorkit.text.lines import PathLike
 from anchorkit.training.recipe import Recipe, choose_recipe, paper_recipe
 
-NEURAL_METHODS = ("at", "biview", "unmt")
+NEURAL_METHODS = ("auto", "at", "biview", "unmt")
 METHODS = (*NEURAL_METHODS, "statistical", "word-by-word")
-_PRETRAINING = {"at": "acp", "biview": "acp", "unmt": "xlm"}
+_PRETRAINING = {"auto": "acp", "at": "acp", "biview": "acp", "unmt": "xlm"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Settings:
     seed: int
 
     def __post_init__(self) -> None:
-        _check_choice("method", self.method, ("auto", *METHODS))
+        _check_choice("method", self.method, METHODS)
         _check_choice("recipe", self.recipe, ("auto", "paper"))
         _check_choice("pretraining", self.pretrain, ("acp", "xlm"))
         _check_choice("embeddings", self.embeddings, ("ppmi", "skip-gram", "swet", "uwet"))
@@ -69,6 +69,14 @@ class Settings:
     @property
     def is_neural(self) -> bool:
         return self.method in NEURAL_METHODS
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether a statistical system comes first, and teaches the network."""
+        return self.method == "auto"
+
+    def deadline(self, started: float) -> float:
+        return started + 60 * (self.minutes or math.inf)
 
     @property
     def anchors(self) -> bool:

@@ -108,7 +108,7 @@ class Supervisor:
             left = settings.steps - self.place.earlier_updates
             steps = max(1, int(share * left))
         if settings.minutes is not None:
-            deadline = self.started + 60 * settings.minutes - _CLOSING_SECONDS - REPORT_SECONDS
+            deadline = settings.deadline(self.started) - _CLOSING_SECONDS - REPORT_SECONDS
             seconds = team.led(lambda: share * (deadline - time.monotonic()))
         precision, seed = fast_precision(device), hash((settings.seed, self.place.stage, team.rank))
         torch.manual_seed(seed)  # For a GPU's generator. The loop seeds the CPU's.

@@ -1,6 +1,5 @@
 """The public `train`."""
 
-import math
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -10,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from anchorkit.dictionary.loading import Dictionaries
 from anchorkit.errors import InputError
-from anchorkit.model.folder import ENCODER, ModelFolder
+from anchorkit.model.folder import ENCODER
 from anchorkit.pipeline.files import ByLanguage, Files, digest
 from anchorkit.pipeline.inputs import Say, read_inputs
 from anchorkit.pipeline.output import RECORD, SCRATCH, claim
 from anchorkit.pipeline.report import report_run
 from anchorkit.pipeline.settings import Settings
-from anchorkit.pipeline.signals import StopSignals, exit_for
+from anchorkit.pipeline.without_network import train_without_network
 from anchorkit.team import Team
 from anchorkit.text.lines import PathLike
 from anchorkit.translator import Translator
@@ -63,7 +62,7 @@ def train(
     """
     started = time.monotonic()
     settings = Settings(
-        method="at" if method == "auto" else method,
+        method=method,
         pretrain=pretrain,
         pretrained=pretrained,
         embeddings=embeddings,
@@ -96,32 +95,20 @@ def train(
 
             train_network(files, settings, objectives, out, device, team, started, say)
         else:
-            team.led(lambda: _train_without_network(files, settings, out, started, say))
+            team.led(lambda: _train_plainly(files, settings, out, started, say))
         translator = Translator.load(out, device)
         if not finished:
             team.led(lambda: report_run(translator, out, say))
         team.led(held.close)
+    for to, choice in translator.folder.choices.items():
+        say(f"Into {to}: {choice}")
     say(f"The model is in {out}")
     return translator
 
 
-def _train_without_network(
-    files: Files, settings: Settings, out: Path, started: float, say: Say
-) -> None:
+def _train_plainly(files: Files, settings: Settings, out: Path, started: float, say: Say) -> None:
     inputs = read_inputs(files, settings, out / SCRATCH, say)
-    folder = ModelFolder(settings.method, inputs.lexicons, pairs=inputs.pairs)
-    with StopSignals() as signals:
-        if settings.method == "statistical":
-            from anchorkit.pipeline.statistical import train_statistical
-
-            deadline = started + 60 * (settings.minutes or math.inf)
-            folder.statistical = train_statistical(
-                inputs, settings.seed, deadline, say, lambda: bool(signals.received)
-            )
-        folder.save(out)
-    if signals.received:
-        say(f"Stopped early. The model so far is in {out}. The same command trains it afresh.")
-        raise exit_for(signals.received)
+    train_without_network(inputs, settings, out, settings.deadline(started), say)
 
 
 def _describe(files: Files, settings: Settings, has_objectives: bool) -> dict[str, Any]:

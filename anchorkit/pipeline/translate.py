@@ -25,6 +25,7 @@ def translate_file(
     device: str = "auto",
     precision: str = "auto",
     *,
+    system: str = "auto",
     dictionaries: Glossaries | None = None,
     required: Glossaries | None = None,
     say: Callable[[str], None] = to_stderr,
@@ -38,12 +39,12 @@ def translate_file(
         if not is_ordinary(path):
             raise InputError(f"{path}: give a file, not a folder, a pipe or a device.")
     with Team.join(device) as team:
-        translator = Translator.load(model, device, precision)
+        translator = Translator.load(model, device, precision, system)
         say = say if team.leads else lambda _: None
         translator = translator.corrected(dictionaries, required, say)
         translator.translate([], to, beam)  # Refuses a wrong option before any work.
         files = team.led(lambda: list(map(digest, translation_files(Path(model)))))
-        job = {"version": __version__, "model": files, "options": [to, beam, precision]}
+        job = {"version": __version__, "model": files, "options": [to, beam, precision, system]}
         if terms := translator.terms(to):
             job["terms"] = hashlib.sha256(ascii(terms.terms).encode()).hexdigest()
         convert_file(lambda lines: translator.translate(lines, to, beam), source, target, job, team)

@@ -18,6 +18,7 @@ from anchorkit.translator import Translator
 
 _GUESSED_BY, _TRANSLATED_BY = 0.4, 0.7  # Shares of the time. The rest is for scoring and writing.
 _METHODS = {
+    "auto": "The statistical system alone: no network was trained in the time.",
     "at": "A network, trained by anchored training.",
     "biview": "A network, trained by Bi-view anchored training.",
     "unmt": "A network, trained on the texts alone.",
@@ -55,7 +56,7 @@ def render(translator: Translator, facts: Facts, metrics: Path, seconds: float) 
         Direction(
             trial.source,
             trial.target,
-            (folder.training.get("systems") or {}).get(trial.target, method),
+            str(folder.choices.get(trial.target, method)),
             facts.texts[trial.source],
             len(folder.lexicons[trial.target].anchors),
             trial,

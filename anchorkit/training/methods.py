@@ -1,7 +1,8 @@
 """The neural methods. Each is a list of objectives for the one loop."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import permutations
 
 from anchorkit.decoding.greedy import GreedyDecoder
 from anchorkit.model.transformer import Transformer
@@ -15,7 +16,7 @@ from anchorkit.training.objectives import (
     Supervised,
 )
 from anchorkit.training.recipe import Recipe
-from anchorkit.training.texts import Texts
+from anchorkit.training.texts import Text, Texts
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Materials:
     decoder: GreedyDecoder
     recipe: Recipe
     texts: Texts
+    # For each direction, a teacher's translation of real text, anchored, beside that text.
+    lessons: list[tuple[Text, Text]] = field(default_factory=list)
 
 
 def mutual_back_translation(materials: Materials, until: float = math.inf) -> list[Objective]:
@@ -45,16 +48,33 @@ def mutual_back_translation(materials: Materials, until: float = math.inf) -> li
 
 def biview(materials: Materials) -> list[Objective]:
     """Once the views are joined, each learns from its own back-translations and the other's."""
-    views, joined = materials.texts.views, materials.recipe.cross_from
-    crossing = (CrossView(own, other, materials.decoder) for own, other in (views, views[::-1]))
-    return [*mutual_back_translation(materials, joined), *(During(c, joined) for c in crossing)]
+    joined = materials.recipe.cross_from
+    return [*mutual_back_translation(materials, joined), *_crossing(materials)]
 
 
-def supervised(parallel: Texts, texts: Texts) -> list[Objective]:
+def taught(materials: Materials) -> list[Objective]:
+    """Restore real text from a teacher's translation of it, and later from the network's too."""
+    return [*(Supervised(*lesson, 1) for lesson in materials.lessons), *_crossing(materials)]
+
+
+def _crossing(materials: Materials) -> list[Objective]:
+    return [
+        During(CrossView(own, other, materials.decoder), materials.recipe.cross_from)
+        for own, other in permutations(materials.texts.views)
+    ]
+
+
+def supervised(parallel: Texts, materials: Materials) -> list[Objective]:
     """A few pairs get more than their part of the updates, but never more than a text does."""
-    pairs, sentences = (min(len(text.corpus) for text in group) for group in (parallel, texts))
+    pairs, sentences = (min(len(t.corpus) for t in group) for group in (parallel, materials.texts))
     weight = min(1, math.sqrt(pairs / sentences))
-    return [Supervised(source, target, weight) for source, target in parallel.directions]
+    ways = parallel.views if materials.lessons else parallel.directions
+    return [Supervised(source, target, weight) for source, target in ways]
 
 
-METHODS = {"at": mutual_back_translation, "biview": biview, "unmt": mutual_back_translation}
+METHODS = {
+    "auto": taught,
+    "at": mutual_back_translation,
+    "biview": biview,
+    "unmt": mutual_back_translation,
+}

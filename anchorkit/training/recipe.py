@@ -30,7 +30,8 @@ class Recipe:
     smoothing: float = 0.1
     noise: Noise = field(default_factory=Noise)
     head_start: bool = True  # Whether attention starts by copying, and by reading neighbours.
-    cross_from: float = 0.3  # The share of a Bi-view run that passes before the views are joined.
+    cross_from: float = 0.3  # The share of the run that passes before the views teach each other.
+    rare: int = 6  # A taught network's anchors are for the words that occur less often than this.
     pretraining: float = 0.25  # The share of the budget that pretraining takes, if it is asked for.
     stream: int = 256  # Pieces that pretraining reads at once.
 
@@ -46,6 +47,7 @@ class Recipe:
             "batch_sentences": (0, 1_000_000),
             "smoothing": (0, 0.99),
             "cross_from": (0, 1),
+            "rare": (0, 10**9),
             "pretraining": (0.01, 0.99),
             "stream": (2, ModelConfig.max_length + 1),
         }

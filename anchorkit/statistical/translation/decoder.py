@@ -36,7 +36,7 @@ WEIGHTS = {
 }
 assert tuple(WEIGHTS) == _SEARCH_FEATURES + FEATURES + _SHAPE_FEATURES
 
-BEAM = 16
+BEAM, QUICK_BEAM = 16, 6  # For translations to read, and to learn from.
 REACH = 4  # How far beyond an untranslated word the next phrase may end.
 
 

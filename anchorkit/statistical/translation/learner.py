@@ -10,7 +10,7 @@ import numpy as np
 
 from anchorkit.errors import InputError
 from anchorkit.statistical.translation.decipherment import Decipherment
-from anchorkit.statistical.translation.decoder import REACH, WEIGHTS, Decoder
+from anchorkit.statistical.translation.decoder import QUICK_BEAM, REACH, WEIGHTS, Decoder
 from anchorkit.statistical.translation.direction import Direction
 from anchorkit.statistical.translation.fluency import Fluency
 from anchorkit.statistical.translation.kinship import learn_kinships
@@ -25,7 +25,6 @@ from anchorkit.statistical.translation.tuning import with_length
 from anchorkit.statistical.words.aligner import DICTIONARY_COUNT, STEM_LENGTH
 
 _LONGEST_PHRASE = 4
-_QUICK_BEAM = 6
 _SUPERVISED_REACH = 6  # Real pairs show which long moves are right.
 # In so few pairs, the HMM's liking for the next word would outweigh the words themselves.
 _FEW_PAIRS, _ROUNDS_FOR_FEW_PAIRS = 200, {"model1_rounds": 10, "hmm_rounds": 1}
@@ -85,7 +84,7 @@ class Learner:
     def back_translate(self, direction: Direction, source: int, words: int) -> PhrasePairs:
         """The phrase pairs of a sample of one text and its translation, aligned afresh."""
         text = self.sides[source].text.sample(words, self._random)
-        both = [text, direction.search_ids(text, beam=_QUICK_BEAM).text]
+        both = [text, direction.search_ids(text, beam=QUICK_BEAM).text]
         first, second = both[::-1] if source else both
         bitext = Bitext.aligned(first, second, model1_rounds=2, hmm_rounds=2, threshold=0.6)
         return bitext.phrase_pairs(_LONGEST_PHRASE)

@@ -1,6 +1,7 @@
 """A statistical translator for both directions: lines in, lines out."""
 
 import heapq
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -11,6 +12,10 @@ from anchorkit.statistical.translation.direction import Direction
 from anchorkit.text.segments import rejoin
 
 _BATCH = 20_000  # Translations that are searched for together.
+_RESCORED = 16  # Of each sentence. More gain nothing.
+
+Candidates = list[list[tuple[str, float]]]  # Each sentence's translations and scores, best first.
+Rescore = Callable[[list[str], Candidates], Candidates]  # Given the sentences.
 
 
 class Scored(NamedTuple):
@@ -31,15 +36,24 @@ class StatisticalSystem:
         return [best.text for [best] in self.n_best(lines, to, 1, beam, terms)]
 
     def n_best(
-        self, lines: list[str], to: str, count: int, beam: int = 1, terms: Terms = NO_TERMS
+        self,
+        lines: list[str],
+        to: str,
+        count: int,
+        beam: int = 1,
+        terms: Terms = NO_TERMS,
+        rescore: Rescore | None = None,
     ) -> list[list[Scored]]:
         """Every one of the translations honours the terms."""
         frames = [terms.frames(line) for line in lines]
         cores = list(dict.fromkeys(frame.core for line in frames for frame in line if frame.core))
-        found, step = {"": [("", 0.0)]}, max(1, _BATCH // count)
+        searched = max(count, _RESCORED) if rescore else count
+        found, step = {"": [("", 0.0)]}, max(1, _BATCH // searched)
         for start in range(0, len(cores), step):
             batch = cores[start : start + step]
-            results = self.directions[to].translate(batch, count, BEAM * beam, terms)
+            results = self.directions[to].translate(batch, searched, BEAM * beam, terms)
+            if rescore:
+                results = [best[:count] for best in rescore(batch, results)]
             found.update(zip(batch, results, strict=True))
         return [
             _best_joins([[(f.around(text), s) for text, s in found[f.core]] for f in line], count)

@@ -90,6 +90,11 @@ class PhraseTable(NamedTuple):
         return rows
 
 
+def merits(features: np.ndarray) -> np.ndarray:
+    """How good each entry is, with no context."""
+    return features[:, :4] @ [1, 0.3, 0.3, 0.1]
+
+
 def turn_scores(counts: np.ndarray) -> np.ndarray:
     counts = counts + _TURN_COUNT * _USUAL_TURNS
     return np.log(counts / counts[:, :3].sum(axis=1, keepdims=True) + _RAREST_TURN).astype(
@@ -102,8 +107,7 @@ def _worth_keeping(pairs: PhrasePairs, groups: np.ndarray, features: np.ndarray)
     wanted = (features[:, 0] > _RAREST_OPTION) & (source > 0) & (target > 0)
     wanted &= (counts > 1) | (np.minimum(source, target) < 3)
     candidates = np.flatnonzero(wanted)
-    merit = features[candidates, :4] @ [1, 0.3, 0.3, 0.1]
-    kept = [candidates[ranks(groups[candidates], merit) < OPTIONS]]
+    kept = [candidates[ranks(groups[candidates], merits(features[candidates])) < OPTIONS]]
     for empty, chances, most in (
         (source, features[:, 1], _INSERTED_WORDS),
         (target, features[:, 0], _DROPPED_WORDS),

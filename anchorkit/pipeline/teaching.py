@@ -1,0 +1,56 @@
+"""What the statistical system gives a network to learn from: anchors, and translated text."""
+
+import math
+import random
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.pipeline.inputs import Inputs, Lines
+from anchorkit.pipeline.statistical import MOST_WORDS, evenly_spaced
+from anchorkit.statistical.translation.anchors import rare_word_anchors
+from anchorkit.statistical.translation.decoder import QUICK_BEAM
+from anchorkit.statistical.translation.language import plain_sentences
+from anchorkit.statistical.translation.system import StatisticalSystem
+
+_SHARE = 0.15  # Of the time that is left. The network's own translations later cover the rest.
+_WORDS_A_SECOND = (
+    100_000  # More than can be translated, so that a large text isn't read for nothing.
+)
+_TURN = 2000  # Sentences.
+
+
+@dataclass(frozen=True)
+class Teacher:
+    system: StatisticalSystem
+    deadline: float  # The run's, on `time.monotonic`'s clock.
+    seed: int
+
+    def anchors(self, rare: int) -> dict[str, Lexicon]:
+        """By target language."""
+        return {to: rare_word_anchors(way, rare) for to, way in self.system.directions.items()}
+
+    def lessons(
+        self, inputs: Inputs, held_out: Mapping[str, list[str]], words: float = math.inf
+    ) -> dict[str, Lines]:
+        """For each language, up to `words` of its real sentences beside their translations."""
+        seconds = max(1, _SHARE * (self.deadline - time.monotonic()))
+        stop, most = time.monotonic() + seconds, min(MOST_WORDS, words, seconds * _WORDS_A_SECOND)
+        real, others = {}, dict(zip(inputs.surveys, reversed(inputs.surveys), strict=True))
+        for code, survey in inputs.surveys.items():
+            excluded = set(held_out[code])
+            lines = list(evenly_spaced(inputs.paths[code], survey, most))
+            real[code] = plain_sentences(line for line in lines if line not in excluded)
+            real[code] = real[code] or plain_sentences(survey.sample)
+            random.Random(self.seed).shuffle(real[code])
+
+        made: Lines = {code: [] for code in real}
+        for start in range(0, max(map(len, real.values())), _TURN):
+            for code, sentences in real.items():
+                if turn := sentences[start : start + _TURN]:
+                    found = self.system.directions[others[code]].translate(turn, 1, QUICK_BEAM)
+                    made[code] += [text for [(text, _)] in found]
+            if time.monotonic() > stop:
+                break
+        return {c: {c: real[c][: len(made[c])], others[c]: made[c]} for c in real}
