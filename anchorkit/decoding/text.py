@@ -22,7 +22,7 @@ from anchorkit.text.verbatim import Verbatim
 # The most sentences and source tokens in a batch. Beams count as sentences.
 _BATCH = {"cpu": (256, 4096), "cuda": (4096, 131_072)}
 _LIVE_ROWS = 4  # In scoring, about so many of a sentence's translations differ at a time.
-_TOKEN_BONUS = 0.4  # Every token costs probability, which alone would favour dropping words.
+_TOKEN_BONUS = 0.7  # Every token costs probability, which alone would favour dropping words.
 
 
 class TextDecoder:

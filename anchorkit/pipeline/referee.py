@@ -7,6 +7,7 @@ from anchorkit.translator import Translator
 
 # The BLEU of the network's translations against its teacher's.
 _LEAST_AGREEMENT, _FULL_AGREEMENT = 20, 60
+_FULL_WEIGHT = 0.8
 
 
 class Referee:
@@ -19,7 +20,7 @@ class Referee:
     def choose(self, network: Translate, source: str, to: str) -> Choice:
         lines = self.lines[source]
         agreement = bleu(network(lines, to), self.teacher(lines, to), to)
-        weight = round(min(1, agreement / _FULL_AGREEMENT) ** 2, 3)
+        weight = round(_FULL_WEIGHT * min(1, agreement / _FULL_AGREEMENT) ** 3, 3)
 
         # Without a dev set, the test is to restore real text from the teacher's translation of it.
         # The teacher has learnt from those very lines, so only a far better network passes.
@@ -38,4 +39,6 @@ class Referee:
                 f"BLEU, and needs {_LEAST_AGREEMENT}. It may with more time."
             )
             return Choice("statistical", weight, reason)
-        return Choice("rescored", weight, f"The network's weight is {weight:.2f}, of at most 1.")
+        return Choice(
+            "rescored", weight, f"The network's weight is {weight:.2f}, of at most {_FULL_WEIGHT}."
+        )

@@ -11,6 +11,7 @@ import numpy as np
 from anchorkit.dictionary.terms import NO_TERMS, Terms
 from anchorkit.statistical.translation.affixes import Affixes
 from anchorkit.statistical.translation.decoder import BEAM, Decoder, Derivations, Extras
+from anchorkit.statistical.translation.foreign import ForeignSentences
 from anchorkit.statistical.translation.guessing import Guesser, trusted
 from anchorkit.statistical.translation.kinship import Kinship
 from anchorkit.statistical.translation.language import Language
@@ -62,6 +63,9 @@ class Direction:
         for n, score, (a, b) in zip(found.sentences, found.scores.tolist(), cuts, strict=True):
             text = writer.write(tokens[n], parts[n], steps[a:b])
             results[n].setdefault(text or sentences[n], score)  # Every word may have been dropped.
+        for n in np.flatnonzero(self._are_foreign(tokens)).tolist():
+            if not terms.find(sentences[n]):
+                results[n] = {sentences[n]: 0}
         return [list(result.items()) for result in results]
 
     def search_ids(self, text: Rows, count: int = 1, beam: int = BEAM) -> Derivations:
@@ -81,6 +85,10 @@ class Direction:
         is_term = np.array([token.key == TERM for token in flat], bool)
         known.ids[is_term] = EDGE  # No phrase holds it, so the term's options are its only ones.
         is_name = np.array([role is Role.NAME for role in flat_roles], bool) & ~is_term
+        if self.kinship.capitals_carry:  # A word that always has a capital is a name anywhere.
+            is_name |= self._has_capital[text.ids] & np.array(
+                [r is Role.OPENS for r in flat_roles], bool
+            )
         for n in np.flatnonzero(is_name[1:] & (known.ids[:-1] == UNKNOWN)).tolist():
             is_name[n] |= flat_roles[n] is Role.OPENS  # A first name that opens the sentence.
         walls = self._walls[text.ids]
@@ -110,6 +118,11 @@ class Direction:
         copies |= (first >= UNKNOWN) & (first < FIRST_WORD)
         return Searched(tokens, parts, found, copies, spellings, texts)
 
+    def _are_foreign(self, tokens: list[list[Token]]) -> np.ndarray:
+        text = Rows.of(map(self.source.encode, tokens))
+        is_plain = [is_word(key) and not form[0].isupper() for own in tokens for form, key in own]
+        return self._foreign(text, np.array(is_plain, bool), self._is_weak[self._known(text).ids])
+
     def _extra_table(self, needs: list[tuple[str, bool]], spellings: dict[str, str]) -> PhraseTable:
         guessed = [need for need in needs if not (need[1] and self.kinship.copies_names)]
         guessed = [need for need in guessed if need[0] not in self._guesser]
@@ -131,6 +144,14 @@ class Direction:
         return Guesser(
             self.source, self.target, self.decoder.table, self.affixes, self.kinship.cognate_trust
         )
+
+    @cached_property
+    def _foreign(self) -> ForeignSentences:
+        return ForeignSentences(self.source)
+
+    @cached_property
+    def _has_capital(self) -> np.ndarray:
+        return np.array([len(form) > 1 and form[0].isupper() for form in self.source.forms])
 
     @cached_property
     def _walls(self) -> np.ndarray:

@@ -33,6 +33,7 @@ _GLUE = {
     SPECIALS[LINK]: (True, True),
 }
 _OPENS_CLAUSE = regex.compile(rf"[\p{{STerm}}:：–—-]|{SPECIALS[OPENING]}|{SPECIALS[MARK]}")
+_NEVER_CAPITALISED = 60  # The commonest words stay as they are in a name, as in Kingdom of Spain.
 _is_word = lru_cache(1 << 16)(is_word)
 
 
@@ -101,7 +102,7 @@ class Writer:
 
     def _stands_out(self, token: Token, role: Role, ids: list[int]) -> bool:
         """Whether the translation needs a capital that its usual form may lack."""
-        if role is not Role.NAME or not ids:
+        if role is not Role.NAME or not ids or min(ids) < _NEVER_CAPITALISED:
             return False
         usual = self.source.forms[self.source.ids.get(token.key, 0)]
         return not usual[0].isupper() or ids[0] >= self.target.seen
