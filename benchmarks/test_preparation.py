@@ -37,7 +37,7 @@ def test_preparation(compare, tmp_path, lines):
     peaks = []
 
     def command():
-        peaks.append(run_command("train", *flags, "--steps=1", "--device=cpu"))
+        peaks.append(run_command("train", *flags, "--method=at", "--steps=1", "--device=cpu"))
 
     before = os.times().children_user
     result = compare(f"prepare {lines:,} lines", command, {}, lines, "lines", 1, warm_up=False)

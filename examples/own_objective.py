@@ -35,6 +35,7 @@ def main(out: str, steps: int = 1000) -> anchorkit.Translator:
         text={"fr": EXAMPLE / "mono.fr", "en": EXAMPLE / "mono.en"},
         dictionaries={"fr-en": EXAMPLE / "dict.fr-en.tsv"},
         out=out,
+        method="at",
         objectives=objectives,
         steps=steps,
     )

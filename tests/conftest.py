@@ -25,7 +25,7 @@ def pytest_runtest_setup(item):
 def model_folder(tmp_path_factory):
     """Barely trained: good for plumbing, not for translations."""
     out = tmp_path_factory.mktemp("trained") / "model"
-    anchorkit.train(TEXT, DICTIONARIES, out, steps=4, device="cpu")
+    anchorkit.train(TEXT, DICTIONARIES, out, method="at", steps=4, device="cpu")
     return out
 
 

@@ -9,7 +9,8 @@ from tests.example import DICTIONARIES, TEXT
 
 def train(out, **changes):
     said = []
-    options = {"text": TEXT, "dictionaries": DICTIONARIES, "device": "cpu", "steps": 4, **changes}
+    options = {"text": TEXT, "dictionaries": DICTIONARIES, "device": "cpu", "steps": 4}
+    options |= {"method": "at", **changes}
     return anchorkit.train(out=out, say=said.append, **options), "\n".join(said)
 
 

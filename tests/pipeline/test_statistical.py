@@ -215,3 +215,11 @@ def test_ctrl_c_leaves_a_model_and_the_same_call_finishes_it(tmp_path):
     assert not any("round" in line for line in said)
     anchorkit.train(TEXT, DICTIONARIES, tmp_path, method="statistical", say=said.append)
     assert any("round" in line for line in said)
+
+
+def test_a_sentence_in_another_language_stays_as_it_is(translator):
+    foreign, rare = "Vou continuar vestindo o que eu quero.", "chien, cheval, oiseau, manteau, lait"
+    assert translator.translate([foreign], "en") == [foreign]
+    assert "horse" in translator.translate([rare], "en")[0]
+    corrected = translator.corrected(required={"fr-en": {"quero": "want"}})
+    assert "want" in corrected.translate([foreign], "en")[0]

@@ -1,0 +1,131 @@
+"""The default method: a statistical system, and a network that it teaches."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from anchorkit import InputError, Translator
+from anchorkit.decoding.text import TextDecoder
+from anchorkit.model.choice import Choice
+from anchorkit.pipeline import neural
+from anchorkit.pipeline.referee import Referee
+from anchorkit.statistical.translation.anchors import rare_word_anchors
+from tests.example import held_out
+from tests.pipeline.runs import excerpt, train, weights
+from tests.pipeline.test_resuming import Killed, at_update, kill, often  # noqa: F401
+from tests.pipeline.test_statistical import run_without_torch
+
+LINES = held_out("fr")[:20]
+
+
+def options(folder):
+    text = excerpt(folder, 400)
+    return {"method": "auto", "text": text, "steps": 12, "overrides": {"batch_tokens": 64}}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("auto")
+    return folder / "model", train(folder / "model", **options(folder))[1]
+
+
+@pytest.fixture(scope="module")
+def both(run):
+    return Translator.load(run[0], system="rescored").using("rescored", 1)
+
+
+def test_an_untrained_network_gets_no_say_and_the_run_says_so(run, tmp_path):
+    out, said = run
+    alone, _ = train(tmp_path / "s", method="statistical", steps=None, text=excerpt(tmp_path, 400))
+    assert "Into en: It translates with the statistical system alone. The network hasn't" in said
+    assert "earned a say" in (out / "report.html").read_text("utf-8")
+    output = run_without_torch("translate", out, "--to=en", stdin="\n".join(LINES).encode())
+    assert output.splitlines() == alone.translate(LINES, "en")
+
+
+def test_the_network_chooses_among_the_teachers_translations(both, monkeypatch):
+    plain = both.using("statistical").n_best(LINES, "en", 16)
+    assert both.using("rescored", 0).translate(LINES, "en") == [best[0].text for best in plain]
+
+    def favouring_the_last(_, sentences, translations, to):
+        return [1000.0 * np.arange(len(own)) for own in translations]
+
+    monkeypatch.setattr(TextDecoder, "score", favouring_the_last)
+    assert both.translate(LINES, "en") == [best[-1].text for best in plain]
+    assert both.translate(LINES, "en") != [best[0].text for best in plain]
+
+
+def test_rescoring_keeps_lines_and_doesnt_depend_on_the_batch(both):
+    lines = [*LINES[:4], "", "1234", "Le chat dort. Le chien mange.", "le chat et " * 500]
+    together = both.n_best(lines, "en", 3)
+    assert together == [both.n_best([line], "en", 3)[0] for line in lines]
+    assert together[:4] != both.using("statistical").n_best(lines[:4], "en", 3)
+    assert [best[0].text for best in together[4:6]] == ["", "1234"]
+
+
+@pytest.mark.parametrize("system", ["statistical", "rescored", "network"])
+def test_every_system_honours_a_required_term(both, system):
+    corrected = both.using(system).corrected(required={"fr-en": {"chat": "moggy"}})
+    assert "moggy" in corrected.translate(["Le chat dort."], "en")[0]
+
+
+def test_only_rare_words_are_anchored(both):
+    direction = both.folder.statistical.directions["en"]
+    every, rare = (rare_word_anchors(direction, n).anchors for n in (10**6, 6))
+    assert every[" chat"] == ("chat", "cat") and rare == both.folder.anchors["en"].anchors
+    assert " le" in every.keys() - rare.keys() and rare.items() < every.items()
+
+
+def test_a_killed_run_translates_and_resumes_to_the_same_bits(run, tmp_path, monkeypatch, often):  # noqa: F811
+    out = tmp_path / "model"
+    for update in (1, 8):
+        at_update(monkeypatch, update, kill)
+        with pytest.raises(Killed):
+            train(out, **options(tmp_path))
+        assert Translator.load(out).translate(["Le chat dort."], "en")[0].startswith("The cat")
+        monkeypatch.setattr(neural, "read_inputs", None)  # The teacher isn't trained again.
+    train(out, **options(tmp_path))
+    assert weights(out) == weights(run[0])
+    assert (out / "model.json").read_bytes() == (run[0] / "model.json").read_bytes()
+
+
+def test_a_short_budget_goes_to_the_statistical_system(tmp_path):
+    changes = {**options(tmp_path), "steps": None, "minutes": 0.5}
+    translator, said = train(tmp_path / "model", **changes)
+    assert (
+        "No time is left for a network" in said and translator.choice("en").system == "statistical"
+    )
+    with pytest.raises(InputError, match="has no network"):
+        Translator.load(tmp_path / "model", system="rescored")
+
+
+@pytest.mark.parametrize("choice", [{"system": "best"}, {"weight": -1}, {"weight": "1"}])
+def test_a_wrong_choice_in_the_manifest_is_refused(run, tmp_path, choice):
+    out = shutil.copytree(run[0], tmp_path / "model")
+    manifest = json.loads((out / "model.json").read_bytes())
+    assert manifest["format"] == 3
+    manifest["choices"]["en"] |= choice
+    (out / "model.json").write_text(json.dumps(manifest))
+    with pytest.raises(InputError, match=r"model\.json"):
+        Translator.load(out)
+
+
+def test_the_referee_follows_what_the_network_has_shown(both):
+    lines = {code: held_out(code)[:30] for code in ("fr", "en")}
+    teacher, references = both.using("statistical"), dict(zip(*lines.values(), strict=True))
+
+    def choose(network, are_parallel=True):
+        return Referee(both, lines, are_parallel).choose(network, "fr", "en")
+
+    def perfect(given, _):
+        return [references.get(line, "") for line in given]
+
+    def imitating(given, to):
+        return [line.replace("The", "A") for line in teacher.translate(given, to)]
+
+    assert choose(lambda given, _: given).system == "statistical"
+    assert choose(teacher.translate) == Choice("rescored", 0.8, choose(imitating).reason)
+    assert choose(perfect).system == "network"
+    assert choose(perfect, are_parallel=False).system == "rescored"  # Nothing shows that it is.
