@@ -116,6 +116,7 @@ def test_a_team_trains_and_outlives_a_death(tmp_path):
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     said = torchrun(*flags, f"--out={whole}")
     assert said.count("in each of 2 processes") == 1 and metrics(whole)[-1]["update"] == 60
+    assert said.count("The report is in") == 1
 
     with ranks("-m", "anchorkit", *flags, f"--out={broken}") as processes:
         kill_one(processes, 0, (broken / "model.json").exists)

@@ -4,6 +4,8 @@ import math
 from pathlib import Path
 
 from anchorkit.dictionary.coverage import Coverage
+from anchorkit.dictionary.direction import check_direction
+from anchorkit.dictionary.entries import Dictionary
 from anchorkit.errors import InputError
 from anchorkit.files import write_bytes
 from anchorkit.pipeline.files import ByLanguage
@@ -55,6 +57,8 @@ def write_report(
             )
     pairs = read_pairs(test or {}, "Test")
     surveys = {code: Survey.of_file(path) for code, path in text.items()}
+    entries = list(translator.folder.lexicons[second].anchors.values())
+    _check_texts(Dictionary(first, second, entries), surveys)
     check_languages(test or {}, pairs or {}, surveys, "test")
     texts = {
         source: TextFacts.of(survey, Coverage.of(translator.folder.lexicons[target], survey))
@@ -68,3 +72,10 @@ def write_report(
     except OSError as error:
         raise InputError(f"{path}: can't write it ({error.strerror}).") from None
     return path
+
+
+def _check_texts(dictionary: Dictionary, surveys: dict[str, Survey]) -> None:
+    try:
+        check_direction(dictionary, surveys, "")
+    except InputError:  # Its advice is to turn the dictionary round, but that is the model's.
+        raise InputError("Each text has the other language's words. Swap the texts.") from None

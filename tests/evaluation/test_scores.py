@@ -3,6 +3,7 @@ import sacrebleu
 
 import anchorkit
 from anchorkit.evaluation.criteria import FluentRoundTrip
+from anchorkit.evaluation.scores import bleu_range
 from anchorkit.text.lines import read_lines
 from tests.example import DICTIONARIES, TEXT, held_out
 
@@ -40,3 +41,12 @@ def test_a_text_of_several_blocks_scores_as_a_whole():
     scores = anchorkit.evaluate(ours, right, "en")
     assert scores.bleu == sacrebleu.corpus_bleu(ours, [right]).score
     assert scores.chrf == sacrebleu.corpus_chrf(ours, [right]).score
+
+
+def test_bleus_range_holds_it_and_narrows_with_more_lines():
+    references = held_out("en")
+    translations = [line if n % 2 else "The thing is here." for n, line in enumerate(references)]
+    low, high = bleu_range(translations, references, "en")
+    assert low < anchorkit.evaluate(translations, references, "en").bleu < high
+    inner_low, inner_high = bleu_range(4 * translations, 4 * references, "en")
+    assert inner_high - inner_low == pytest.approx((high - low) / 2, rel=0.25)
