@@ -13,7 +13,8 @@ from anchorkit.errors import InputError
 from anchorkit.kernels.anchor import Anchorer
 from anchorkit.kernels.tokens import padded, unpadded
 from anchorkit.model.transformer import Transformer
-from anchorkit.text.lines import PathLike, read_lines
+from anchorkit.text.lines import PathLike
+from anchorkit.text.parallel import read_parallel
 from anchorkit.text.survey import Survey
 
 _BLOCK_PAIRS = 256
@@ -32,7 +33,13 @@ def layer_similarity(
 ) -> LayerSimilarity:
     """`parallel` is `{"fr": path, "en": path}`. The source is anchored, as it is to translate."""
     source, target = direction(parallel, to, "--parallel")
-    pairs = _read_pairs(parallel[source], parallel[target])
+    sides = read_parallel(parallel, "Parallel")
+    lines = enumerate(zip(sides[source], sides[target], strict=True), 1)
+    pairs = {number: pair for number, pair in lines if all(map(str.strip, pair))}
+    if len(pairs) < 2:
+        raise InputError(
+            f"{parallel[source]} and {parallel[target]}: give two or more pairs of sentences."
+        )
     surveys = {
         code: Survey.of(pair[n] for pair in pairs.values())
         for n, code in enumerate([source, target])
@@ -64,20 +71,6 @@ def layer_similarity(
     count = len(pairs)
     mismatched = ((source_sum * target_sum).sum(1) - matched) / (count * (count - 1))
     return LayerSimilarity((matched / count).tolist(), mismatched.tolist(), count)
-
-
-def _read_pairs(source: PathLike, target: PathLike) -> dict[int, tuple[str, str]]:
-    """By line number, without those that are blank on either side."""
-    sources, targets = list(read_lines(source)), list(read_lines(target))
-    lines = enumerate(zip(sources, targets, strict=False), 1)
-    pairs = {number: pair for number, pair in lines if all(map(str.strip, pair))}
-    shared = min(len(sources), len(targets))
-    if any(map(str.strip, sources[shared:] + targets[shared:])) or len(pairs) < 2:
-        raise InputError(
-            f"{source} has {len(sources):,} lines and {target} has {len(targets):,}. Give two or "
-            "more sentences that translate line for line."
-        )
-    return pairs
 
 
 def _pooled(model: Transformer, rows: list[list[int]], tag: int) -> Tensor:

@@ -18,7 +18,8 @@ from anchorkit.pipeline.files import ByLanguage, Files
 from anchorkit.pipeline.settings import Settings
 from anchorkit.report.facts import DevFacts, Facts, TextFacts
 from anchorkit.text.languages import split_pair
-from anchorkit.text.lines import PathLike, read_lines, with_real_endings
+from anchorkit.text.lines import PathLike
+from anchorkit.text.parallel import read_parallel
 from anchorkit.text.survey import Survey
 from anchorkit.text.words import fold
 
@@ -48,7 +49,8 @@ def read_inputs(files: Files, settings: Settings, scratch: Path, say: Say) -> In
     if files.dictionaries and not listed:
         say(f"The method {settings.method} uses no dictionary.")
     given = [read_dictionary(path, *split_pair(pair)) for pair, path in listed]
-    dev, parallel = read_pairs(files.dev, "Dev"), read_pairs(files.parallel, "Parallel")
+    dev = read_parallel(files.dev, "Dev") if files.dev else None
+    parallel = read_parallel(files.parallel, "Parallel") if files.parallel else None
 
     def survey(path: PathLike, name: str) -> Survey:
         seconds = max(1, 60 * (settings.minutes or float("inf")) * _READING_SHARE)
@@ -104,23 +106,6 @@ def _fraction(dictionary: Dictionary, language: str, settings: Settings) -> Dict
         if random.Random(f"{settings.seed} {fold(pair[side])}").random() < settings.dictionary_share
     ]
     return replace(dictionary, pairs=pairs)
-
-
-def read_pairs(paths: ByLanguage, name: str) -> Lines | None:
-    if not paths:
-        return None
-    sides = {
-        code: list(with_real_endings(read_lines(path), str(path))) for code, path in paths.items()
-    }
-    first, second = sides.values()
-    if len(first) != len(second):  # Blank lines at the end can't shift a pair.
-        for side in sides.values():
-            while side and not side[-1].strip():
-                side.pop()
-    if len(first) != len(second) or not any(first) or not any(second):
-        sizes = " and ".join(f"{paths[code]} has {len(side)} lines" for code, side in sides.items())
-        raise InputError(f"{sizes}. {name} files need text that translates line for line.")
-    return sides
 
 
 def check_languages(paths: ByLanguage, sides: Lines, surveys: dict[str, Survey], name: str) -> None:

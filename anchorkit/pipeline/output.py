@@ -8,14 +8,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock
 
 from anchorkit.errors import InputError
 from anchorkit.files import DRAFT, write_json
 from anchorkit.model.folder import MANIFEST
+from anchorkit.pipeline.locks import LOCK, lock_folder, refusing
 
 SCRATCH, RECORD, SNAPSHOT = ".anchorkit-work", "run.json", "snapshot.safetensors"
-METRICS, PREPARED, _LOCK = "metrics.jsonl", "prepared.json", "lock"
+METRICS, PREPARED = "metrics.jsonl", "prepared.json"
 
 
 @contextmanager
@@ -32,7 +33,7 @@ def claim(out: Path, run: dict[str, Any]) -> Iterator[bool]:
             finished = earlier["finished"] and (out / MANIFEST).exists()
         else:
             _check_nothing_is_lost(out, earlier, run)
-            for file in set((out / SCRATCH).iterdir()) - {out / SCRATCH / _LOCK}:
+            for file in set((out / SCRATCH).iterdir()) - {out / SCRATCH / LOCK}:
                 file.unlink()
         for draft in (*out.glob(f"{DRAFT}*"), *(out / SCRATCH).glob(f"{DRAFT}*")):
             draft.unlink()
@@ -52,20 +53,12 @@ def claim(out: Path, run: dict[str, Any]) -> Iterator[bool]:
 
 
 def _lock(out: Path) -> BaseFileLock:
-    try:
+    with refusing(out, "Give another folder."):
         names = os.listdir(out) if out.exists() else []
         if not _read_record(out) and any(n != SCRATCH and not n.startswith(DRAFT) for n in names):
             raise InputError(f"{out} already holds files. Give a new or empty folder.")
-        (out / SCRATCH).mkdir(parents=True, exist_ok=True)
-        lock = FileLock(out / SCRATCH / _LOCK)
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another run is writing to {out}. Give another folder.") from None
-    except OSError as error:
-        raise InputError(
-            f"{out}: can't write there ({error.strerror}). Give another folder."
-        ) from None
-    return lock
+        out.mkdir(parents=True, exist_ok=True)
+        return lock_folder(out / SCRATCH)
 
 
 def _read_record(out: Path) -> dict[str, Any]:

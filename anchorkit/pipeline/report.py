@@ -9,11 +9,12 @@ from anchorkit.dictionary.entries import Dictionary
 from anchorkit.errors import InputError
 from anchorkit.files import write_bytes
 from anchorkit.pipeline.files import ByLanguage
-from anchorkit.pipeline.inputs import Say, check_languages, read_pairs
+from anchorkit.pipeline.inputs import Say, check_languages
 from anchorkit.pipeline.output import METRICS, SCRATCH
 from anchorkit.report import REPORT, REPORT_SECONDS
 from anchorkit.report.facts import DevFacts, Facts, TextFacts
 from anchorkit.text.lines import PathLike
+from anchorkit.text.parallel import read_parallel
 from anchorkit.text.survey import Survey
 from anchorkit.translator import Translator
 
@@ -55,7 +56,7 @@ def write_report(
                 f"Give a file in each of the model's languages: "
                 f"{flag} {first}=FILE {flag} {second}=FILE."
             )
-    pairs = read_pairs(test or {}, "Test")
+    pairs = read_parallel(test, "Test") if test else None
     surveys = {code: Survey.of_file(path) for code, path in text.items()}
     entries = list(translator.folder.lexicons[second].anchors.values())
     _check_texts(Dictionary(first, second, entries), surveys)

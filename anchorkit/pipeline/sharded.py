@@ -9,16 +9,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from anchorkit.errors import InputError
 from anchorkit.files import remove_drafts, replacing, write_bytes, write_json
 from anchorkit.pipeline.files import digest
+from anchorkit.pipeline.locks import lock_folder, refusing
 from anchorkit.team import Team
 from anchorkit.text.lines import WINDOW, encode_lines, read_lines, windows
 
 _MIN_PART, _PARTS_EACH = 256, 4  # Lines in a part, and parts for each process if the file is small.
-_PLAN, _LOCK = "plan.json", "lock"
+_PLAN = "plan.json"
 
 
 def convert_file(
@@ -60,14 +58,8 @@ def _claim(
     lines = sum(1 for _ in read_lines(source))  # A bad line is refused before any work is done.
     job = {**job, "source": digest(source)}
     size = min(WINDOW, max(_MIN_PART, math.ceil(lines / (_PARTS_EACH * team.size))))
-    try:
-        work.mkdir(exist_ok=True)
-        lock = FileLock(work / _LOCK)
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another run is writing {target}. Give another name.") from None
-    except OSError as error:
-        raise InputError(f"{target}: can't write it ({error.strerror}).") from None
+    with refusing(target, "Give another name."):
+        lock = lock_folder(work)
     try:
         remove_drafts(target)
         plan = {}

@@ -53,9 +53,10 @@ def test_blank_lines_change_nothing(model_folder, tmp_path):
     [
         ("Un\nDeux\nTrois\n", "3 lines and"),
         ("Un\n\n", "two or more"),
+        ("Un\rDeux\r", "carriage return"),
         ("Un\n" + "x " * 2000, "fr:2: "),
     ],
-    ids=["longer", "one pair", "long line"],
+    ids=["longer", "one pair", "old Mac endings", "long line"],
 )
 def test_files_that_are_not_sentence_pairs_are_refused(model_folder, tmp_path, french, message):
     with pytest.raises(anchorkit.InputError, match=message):

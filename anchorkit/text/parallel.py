@@ -1,0 +1,22 @@
+"""Reads two files that translate each other line for line."""
+
+from collections.abc import Mapping
+
+from anchorkit.errors import InputError
+from anchorkit.text.lines import PathLike, read_lines, with_real_endings
+
+
+def read_parallel(paths: Mapping[str, PathLike], name: str) -> dict[str, list[str]]:
+    """As many lines for each language, blank ones included. `name` is the files', for messages."""
+    sides = {
+        code: list(with_real_endings(read_lines(path), str(path))) for code, path in paths.items()
+    }
+    first, second = sides.values()
+    if len(first) != len(second):  # Blank lines at the end can't shift a pair.
+        for side in sides.values():
+            while side and not side[-1].strip():
+                side.pop()
+    if len(first) != len(second) or not any(first) or not any(second):
+        sizes = " and ".join(f"{paths[code]} has {len(side)} lines" for code, side in sides.items())
+        raise InputError(f"{sizes}. {name} files need text that translates line for line.")
+    return sides
