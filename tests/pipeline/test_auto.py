@@ -40,7 +40,8 @@ def test_an_untrained_network_gets_no_say_and_the_run_says_so(run, tmp_path):
     out, said = run
     alone, _ = train(tmp_path / "s", method="statistical", steps=None, text=excerpt(tmp_path, 400))
     assert "Into en: It translates with the statistical system alone. The network hasn't" in said
-    assert "earned a say" in (out / "report.html").read_text("utf-8")
+    report = (out / "report.html").read_text("utf-8")
+    assert "earned a say" in report and "curves are of the network alone" in report
     output = run_without_torch("translate", out, "--to=en", stdin="\n".join(LINES).encode())
     assert output.splitlines() == alone.translate(LINES, "en")
 

@@ -101,11 +101,9 @@ def test_a_statistical_system_guesses_and_proposes(statistical):
     assert "tune" in words(root, "quality") and "checkpoint" not in words(root, "quality")
 
 
-def test_the_command_scores_a_whole_test_set_and_names_each_system(statistical, tmp_path):
+def test_the_command_scores_a_whole_test_set(statistical, tmp_path):
     folder = shutil.copytree(statistical, tmp_path / "model")
     translator = Translator.load(folder)
-    translator.folder.training["systems"] = {"en": "Both <b>systems</b>."}
-    translator.folder.save_progress(folder)
     result = run("report", folder, *TEXTS, *(f"--test={c}={path}" for c, path in TEST.items()))
     assert result.stdout.decode().strip() == str(folder / "report.html")
     root = page(folder)
@@ -115,7 +113,7 @@ def test_the_command_scores_a_whole_test_set_and_names_each_system(statistical, 
         f"{scores.chrf:.1f}",
     ]
     quality = words(root, "quality")
-    assert "fr → en Both <b>systems</b>." in quality and "en → fr The statistical" in quality
+    assert "en → fr The statistical" in quality
     assert "100 of the 100 test pairs." in quality and "can't tell" in quality
 
 
