@@ -35,3 +35,13 @@ def brief_reports():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("anchorkit.pipeline.report.REPORT_SECONDS", 0)
         yield
+
+
+@pytest.fixture(scope="session")
+def statistical_folder(tmp_path_factory):
+    from tests.cli.test_commands import DICTIONARY, TEXTS
+    from tests.pipeline.test_statistical import run_without_torch
+
+    out = tmp_path_factory.mktemp("statistical")
+    run_without_torch("train", *TEXTS, *DICTIONARY, "--out", out, "--method", "statistical")
+    return out

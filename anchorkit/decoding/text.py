@@ -8,7 +8,7 @@ import numpy as np
 from anchorkit.decoding.beam import BeamDecoder
 from anchorkit.decoding.greedy import GreedyDecoder
 from anchorkit.decoding.scoring import score
-from anchorkit.decoding.terms import Draft, translate_drafts
+from anchorkit.decoding.terms import Draft
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.dictionary.terms import NO_TERMS, Terms
 from anchorkit.kernels.anchor import Anchorer
@@ -88,7 +88,7 @@ class TextDecoder:
         vocabulary, route = self.network.vocabulary, self.network.routes[to]
         parts = [list(fit(self._plain(text), vocabulary, route.longest)) for text in texts]
         sources = self._anchor([ids for sentence in parts for ids in sentence], to)
-        remaining = iter(self._translate_anchored(sources, route, beam))
+        remaining = iter(self._mended(sources, self._texts(sources, route, beam), route, beam))
         return [rejoin(list(islice(remaining, len(sentence)))) for sentence in parts]
 
     def _translate_terms(
@@ -109,18 +109,27 @@ class TextDecoder:
         anchored = iter(self._anchor([ids for draft in drafts for ids in draft.rest], to))
         for draft in drafts:
             draft.rest = list(islice(anchored, len(draft.rest)))
-        translate_drafts(drafts, lambda sources: self._translate_anchored(sources, route, beam))
+        while drafts := [draft for draft in drafts if draft.translation is None]:
+            outputs = self._texts([draft.source() for draft in drafts], route, beam)
+            # Before mending, which would leave a term's wrong translation standing beside it.
+            tried = zip(drafts, outputs, strict=True)
+            good = [(draft, text) for draft, text in tried if draft.kept_in(text) is not None]
+            mended = self._mended([d.source() for d, _ in good], [t for _, t in good], route, beam)
+            for (draft, _), text in zip(good, mended, strict=True):
+                draft.finish(text)
         return {text: rejoin([d.translation or "" for d in own]) for text, own in parts.items()}
 
     def _plain(self, text: str) -> str:
         return text.replace("’", "'") if self._lacks_curly_apostrophe else text
 
-    def _translate_anchored(self, sources: list[list[int]], route: Route, beam: int) -> list[str]:
-        vocabulary = self.network.vocabulary
-        texts = list(map(vocabulary.decode, self._decode(sources, route, beam)))
+    def _texts(self, sources: list[list[int]], route: Route, beam: int) -> list[str]:
+        return list(map(self.network.vocabulary.decode, self._decode(sources, route, beam)))
 
-        # Where a number or an address was lost, translate the rest alone and put it back.
-        verbatim = self._verbatim
+    def _mended(
+        self, sources: list[list[int]], texts: list[str], route: Route, beam: int
+    ) -> list[str]:
+        """Where a number or an address was lost, translate the rest alone and put it back."""
+        vocabulary, verbatim = self.network.vocabulary, self._verbatim
         again = [n for n, text in enumerate(texts) if not verbatim.survived(sources[n], text)]
         outputs = self._decode([verbatim.without(sources[n]) for n in again], route, beam)
         for n, output in zip(again, outputs, strict=True):

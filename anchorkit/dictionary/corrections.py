@@ -45,8 +45,8 @@ class Corrections:
     ) -> "Corrections":
         """`say` is told how many of each file's entries take effect."""
         added, demanded = list(_each(dictionaries, lexicons)), list(_each(required, lexicons))
-        for language in {dictionary.source for _, dictionary in demanded}:
-            _required_terms(demanded, language)  # Refuses a conflict now.
+        for code in lexicons:  # Refuses a conflict now, unless only inverting would make it one.
+            _required_terms([file for file in demanded if file.dictionary.source == code], code)
         for n, (name, dictionary) in enumerate(added):
             new, why = _news(dictionary, lexicons, trained)
             added[n] = _Named(name, replace(dictionary, pairs=new))
@@ -60,11 +60,10 @@ class Corrections:
     def into(self, to: str) -> Terms:
         [source] = set(self.lexicons) - {to}
         terms: dict[str, Term] = {}
-        for _, dictionary in _one_way(self.added, source):
-            for word, translation in dictionary.pairs:
-                term = terms.setdefault(key := term_key(word), Term(word, (), False))
-                if translation not in term.translations:
-                    terms[key] = term._replace(translations=(*term.translations, translation))
+        for _, key, word, translation in _entries(self.added, source):
+            term = terms.setdefault(key, Term(word, (), False))
+            if translation not in term.translations:
+                terms[key] = term._replace(translations=(*term.translations, translation))
         terms |= _required_terms(self.required, source)
         return Terms(terms.values(), self.lexicons[to])
 
@@ -146,27 +145,31 @@ def _news(
     return new, f" The other {sum(old):,} {why}." if any(old) else ""
 
 
-def _one_way(files: Sequence[_Named], source: str) -> list[_Named]:
-    """As in training: those that run this way, or else the others inverted."""
-    own = [file for file in files if file.dictionary.source == source]
-    return own or [_Named(f"{name} (inverted)", d.inverse()) for name, d in files]
+def _entries(files: Sequence[_Named], source: str) -> Iterator[tuple[str, str, str, str]]:
+    """Each pair's file, key, word and translation. Inverted pairs are for words that have none."""
+    own = set()
+    for name, dictionary in files:
+        for word, translation in dictionary.pairs if dictionary.source == source else []:
+            own.add(key := term_key(word))
+            yield name, key, word, translation
+    for name, dictionary in files:
+        for translation, word in dictionary.pairs if dictionary.target == source else []:
+            if (key := term_key(word)) not in own:
+                yield f"{name} (inverted)", key, word, translation
 
 
 def _required_terms(files: Sequence[_Named], source: str) -> dict[str, Term]:
     terms: dict[str, Term] = {}
     names: dict[str, str] = {}
-    for name, dictionary in _one_way(files, source):
-        for word, translation in dictionary.pairs:
-            key = term_key(word)
-            [earlier] = terms.setdefault(key, Term(word, (translation,), True)).translations
-            other = names.setdefault(key, name)
-            if opening(earlier) != opening(translation):
-                raise InputError(
-                    f'{name}: "{word}" is required to be "{translation}", and also "{earlier}"'
-                    f"{'' if other == name else f' in {other}'}. Keep one of them for "
-                    f"{source}-{dictionary.target}, or give both as dictionary entries to let the "
-                    "model choose."
-                )
-            if translation != opening(translation):  # The other's capital only opened a sentence.
-                terms[key] = Term(word, (translation,), True)
+    for name, key, word, translation in _entries(files, source):
+        [earlier] = terms.setdefault(key, Term(word, (translation,), True)).translations
+        other = names.setdefault(key, name)
+        if opening(earlier) != opening(translation):
+            raise InputError(
+                f'{name}: "{word}" is required to be "{translation}", and also "{earlier}"'
+                f"{'' if other == name else f' in {other}'}. Keep one of them, or give both as "
+                "dictionary entries to let the model choose."
+            )
+        if translation != opening(translation):  # The other's capital only opened a sentence.
+            terms[key] = Term(word, (translation,), True)
     return terms

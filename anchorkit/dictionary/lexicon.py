@@ -88,8 +88,9 @@ class Lexicon:
         line = unicodedata.normalize("NFC", line)
         parts: list[str] = []
         end, indent = 0, len(line) - len(line.lstrip())
+        context = line if opens else "_" + line  # As if a word came before it.
         for start, stop, key in self.spans(line):
-            starts = opens if start == indent else opens_sentence(line, start)
+            starts = (opens and start == indent) or opens_sentence(context, start + (not opens))
             parts += line[end:start], recase(line[start:stop], *self.anchors[key], starts)
             end = stop
         return join_parts([*parts, line[end:]])

@@ -11,11 +11,21 @@ import regex
 
 from anchorkit.dictionary.lexicon import Lexicon, join_parts, opens_sentence, recase
 from anchorkit.text.frames import Frame, framed_sentences
-from anchorkit.text.words import capitalise, split_words, word_key, word_spans
+from anchorkit.text.words import (
+    capitalise,
+    fold,
+    glues_left,
+    glues_right,
+    split_words,
+    word_key,
+    word_spans,
+)
 
 Span = tuple[int, int]  # Characters.
 
+_FEW_TERMS = 300  # Seeking so many words in a line is quicker than splitting it into its own.
 _HAN = regex.compile(r"\p{Han}")
+_WORD_END = regex.compile(r"[\w\p{Pe}\p{Terminal_Punctuation}\p{Sc}\p{So}%#@”»…]$|\w\"$")
 
 
 class Term(NamedTuple):
@@ -44,14 +54,16 @@ class Terms:
             Lexicon({k: ("", "") for k, term in self.terms.items() if term.required == required})
             for required in (True, False)
         ]
-        self.find = lru_cache(1 << 14)(self._find)
+        few = self.terms.values() if len(self.terms) <= _FEW_TERMS else []
+        self._firsts = [_units(term.source)[1][0].lstrip() for term in few]
+        self.find = lru_cache(1 << 14 if self.terms else 0)(self._find)
 
     def __bool__(self) -> bool:
         return bool(self.terms)
 
     def _find(self, text: str) -> list[Match]:
         """In order, and not overlapping. Required terms go first, and then the longest."""
-        if not self.terms:
+        if not self.terms or (self._firsts and not any(map(fold(text).__contains__, self._firsts))):
             return []
         spans, keys = _units(text)
         found: list[Match] = []
@@ -73,7 +85,7 @@ class Terms:
     def frames(self, line: str) -> list[Frame]:
         """`framed_sentences`, but that no term is cut or left out, and frames mend the spelling."""
         frames = framed_sentences(line)
-        if not self.terms:
+        if not self.find(line) and not any(self.find(frame.core) for frame in frames):
             return frames
         inside = Counter(match.term for frame in frames for match in self.find(frame.core))
         if not Counter(match.term for match in self.find(line)) <= inside:
@@ -89,10 +101,10 @@ class Terms:
         for start, stop, term, (translation, *_), capital in self.find(line):
             if not term.required and _shouts(line[start:stop], term):
                 translation = translation.upper()
-            parts.append(self._trained.anchor(line[end:start], opens_sentence(line, end)))
+            parts.append(self._trained.anchor(line[end:start], opens=not end))
             parts.append(opening(translation) if capital else translation)
             end = stop
-        return join_parts([*parts, self._trained.anchor(line[end:], opens_sentence(line, end))])
+        return join_parts([*parts, self._trained.anchor(line[end:], opens=not end)])
 
     def _respelt(self, frame: Frame, translation: str) -> str:
         """A model cases words its own way, and so does a frame."""
@@ -102,7 +114,7 @@ class Terms:
             if match.term.required or not (wanted == wanted.lower() or text.isupper()):
                 if text[start].isupper() and opens_sentence(text, start):
                     wanted = opening(wanted)
-                text = text[:start] + wanted + text[stop:]
+                text = spliced(text[:start], wanted, text[stop:])
         return text
 
 
@@ -114,6 +126,20 @@ def term_key(text: str) -> str:
 def opening(translation: str) -> str:
     """With a capital, unless that would spoil a spelling such as iPhone."""
     return capitalise(translation) if split_words(translation)[0].islower() else translation
+
+
+def joins_left(translation: str) -> bool:
+    """Whether it needs no space before it, as 's and Chinese don't, and .NET does."""
+    return glues_left(translation) and not translation.startswith(".")
+
+
+def spliced(left: str, term: str, right: str) -> str:
+    """The three in a row, with the spaces that the term needs."""
+    if _WORD_END.search(left[-2:]) and not glues_right(left[-1]) and not joins_left(term):
+        left += " "
+    if right[:1].isalnum() and not glues_right(term[-1]) and not glues_left(right):
+        term += " "
+    return left + term + right
 
 
 class Place(NamedTuple):

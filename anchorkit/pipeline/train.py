@@ -1,6 +1,5 @@
 """The public `train`."""
 
-import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -18,15 +17,11 @@ from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.without_network import train_without_network
 from anchorkit.team import Team
 from anchorkit.text.lines import PathLike
-from anchorkit.translator import Translator
+from anchorkit.translator import Translator, to_stderr
 
 if TYPE_CHECKING:
     from anchorkit.training.methods import Materials
     from anchorkit.training.objectives import Objective
-
-
-def to_stderr(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 def train(

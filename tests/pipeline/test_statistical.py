@@ -34,10 +34,8 @@ def bleu(translator, source, target):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    out = tmp_path_factory.mktemp("statistical")
-    run_without_torch("train", *TEXTS, *DICTIONARY, "--out", out, "--method", "statistical")
-    return out
+def folder(statistical_folder):
+    return statistical_folder
 
 
 @pytest.fixture(scope="module")

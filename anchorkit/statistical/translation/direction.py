@@ -105,7 +105,8 @@ class Direction:
         table = self._extra_table(list(needs), spellings)
 
         copying = table.starts[:-1]  # Each word's first entry.
-        options = term_options([m for s in sentences for m in terms.find(s)], self._guesser)
+        matches = [match for sentence in sentences for match in terms.find(sentence)]
+        options = term_options(matches, self._guesser)
         keys[is_term] = len(needs) + np.arange(options.table.sources.size)
         texts = dict(enumerate(options.texts, self.decoder.table.targets.size + table.targets.size))
         table = table.followed_by(options.table)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import regex
 
-from anchorkit.dictionary.terms import opening
+from anchorkit.dictionary.terms import joins_left, opening
 from anchorkit.statistical.translation.language import Language
 from anchorkit.statistical.translation.tokens import (
     CLOSING,
@@ -76,9 +76,7 @@ class Writer:
             forms: list[str]
             if term:
                 text = opening(term) if capital else term
-                parts.append(
-                    text if glued or (term[0].isalpha() and glues_left(term)) else " " + text
-                )
+                parts.append(text if glued or joins_left(term) else " " + text)
                 forms, capital, glued = [], False, _usual_glue(term)[1]
             elif copies or (is_same and roles[start] is Role.NAME):
                 forms = [self._copy(tokens[start], roles[start])]
