@@ -9,7 +9,7 @@ from typing import Any
 from anchorkit.errors import InputError
 from anchorkit.model.config import PRESETS
 from anchorkit.text.lines import PathLike
-from anchorkit.training.recipe import Recipe, choose_recipe, paper_recipe
+from anchorkit.training.recipe import Recipe, choose_recipe, paper_recipe, taught_recipe
 
 NEURAL_METHODS = ("auto", "at", "biview", "unmt")
 METHODS = (*NEURAL_METHODS, "statistical", "word-by-word")
@@ -100,7 +100,8 @@ class Settings:
         if self.recipe == "paper":
             recipe = paper_recipe(bool(self.pretrain or self.pretrained), preset)
         else:
-            recipe = choose_recipe(words, on_gpu, self.minutes, preset)
+            choose = taught_recipe if self.is_taught else choose_recipe
+            recipe = choose(words, on_gpu, self.minutes, preset)
         return recipe.changed(self.overrides)
 
 

@@ -13,6 +13,8 @@ MAX_SENTENCE = 100  # Pieces. Longer sentences are cut into parts.
 MIN_INTERVAL, MAX_INTERVAL = 200, 5000
 
 _PEAK_RATES = {"tiny": 3e-3, "small": 1.5e-3, "base": 7e-4, "big": 3e-4}
+# Roughly what `small` learns from on two cores and on an H100, and how long a run with no budget is.
+_CPU_WORDS_A_MINUTE, _GPU_WORDS_A_MINUTE, _USUAL_MINUTES = 600_000, 30_000_000, 30
 _NOISES = {"big": Noise(blank=0.1, whole_words=False)}
 
 
@@ -110,6 +112,18 @@ def choose_recipe(words: int, on_gpu: bool, minutes: float | None, preset: str |
         dropout=0.2 if on_gpu and words < 2_000_000 else 0.1,  # It will see each sentence often.
         noise=_NOISES.get(preset, Noise()),
     )
+
+
+def taught_recipe(words: int, on_gpu: bool, minutes: float | None, preset: str | None) -> Recipe:
+    """For a network with a teacher, whose lessons repeat and so can be learnt by heart."""
+    recipe = choose_recipe(words, on_gpu, minutes, preset)
+    minutes = _USUAL_MINUTES if minutes is None else minutes
+    passes = minutes * (_GPU_WORDS_A_MINUTE if on_gpu else _CPU_WORDS_A_MINUTE) / words
+    dropout = 0.1 if passes < 15 or recipe.preset == "tiny" else 0.2 if passes < 60 else 0.3
+    if on_gpu and words >= 100_000:  # A smaller batch leaves much of the card idle.
+        interval = max(MIN_INTERVAL, recipe.interval * recipe.batch_tokens // 8192)
+        recipe = replace(recipe, batch_tokens=8192, interval=interval)
+    return replace(recipe, dropout=dropout, cross_from=0.5)
 
 
 def _choose_preset(words: int, on_gpu: bool, minutes: float) -> str:
