@@ -13,7 +13,7 @@ MAX_SENTENCE = 100  # Pieces. Longer sentences are cut into parts.
 MIN_INTERVAL, MAX_INTERVAL = 200, 5000
 
 _PEAK_RATES = {"tiny": 3e-3, "small": 1.5e-3, "base": 7e-4, "big": 3e-4}
-# Roughly what `small` learns from on two cores and on an H100, and how long a run with no budget is.
+# Roughly how fast `small` reads on two cores and on an H100, and a run with no budget.
 _CPU_WORDS_A_MINUTE, _GPU_WORDS_A_MINUTE, _USUAL_MINUTES = 600_000, 30_000_000, 30
 _NOISES = {"big": Noise(blank=0.1, whole_words=False)}
 
