@@ -30,6 +30,7 @@ COMMANDS = {
     "`translate`, word by word": (5000, f"translate words {_FILES}"),
     "`train`, statistical": (1000, f"train {_GIVEN} --method statistical --out phrases"),
     "`decipher`": (1000, f"decipher {_GIVEN} --to en"),
+    "`report`": (1000, f"report {{statistical}} {_TEXTS} --output report.html"),
     "`export`": (300, "export {network} --to en --out exported"),
     "`ExportedTranslator`": (300, ""),
     "`anchor`": (5000, "anchor --dictionary fr-en={dictionary} --input fr"),
