@@ -138,9 +138,9 @@ def _checked_lines(content: bytes, cut: _Cut) -> list[bytes]:
             content = gzip.decompress(content)  # Checks the CRC and the length.
         except (OSError, EOFError, zlib.error) as error:
             raise ValueError(f"it isn't a whole gzip file: {error}") from None
-    else:
-        content = content.replace(b"\t", b" ")  # MUSE's files have either between the two words.
-    lines = content.rstrip(b"\r\n").split(b"\n")
+        lines = content.rstrip(b"\r\n").splitlines()
+    else:  # MUSE's files have a space or a tab between the two words.
+        lines = [b" ".join(line.split()) for line in content.splitlines() if line.strip()]
     if len(lines) != cut.lines:
         raise ValueError(f"it has {len(lines):,} lines, not {cut.lines:,}")
     return lines
