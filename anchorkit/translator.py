@@ -83,7 +83,7 @@ class Translator:
         Both map "fr-en" or "en-fr" to a file, to `{word: translation}`, or to a list of those.
         `say` is told how many entries take effect. docs/corrections.md has the rules.
         """
-        known = self.folder.lexicons, self.folder.pairs
+        known = self.folder.lexicons, self.folder.pairs, self.folder.is_common
         other = copy(self)
         other.terms = cache(Corrections.read(dictionaries or {}, required or {}, *known, say).into)
         return other

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from anchorkit.text.words import fold, phrase_key, split_words
 
 Glossary = PathLike | Mapping[str, str | Sequence[str]]  # A file, or {word: translations}.
 Glossaries = Mapping[str, Glossary | Sequence[Glossary]]  # As in {"fr-en": [path, mapping]}.
+IsCommon = Callable[[str, str], bool]  # Whether the model has often seen a phrase in a language.
 
 _OWN_FILE = "put it in a file of its own"
 
@@ -28,11 +29,19 @@ class _Named(NamedTuple):
     dictionary: Dictionary
 
 
+class _Entry(NamedTuple):
+    file: str
+    key: str
+    word: str
+    translation: str
+
+
 @dataclass(frozen=True)
 class Corrections:
     lexicons: dict[str, Lexicon]  # The model's, by target language.
     added: Sequence[_Named] = ()  # Only the pairs that take effect.
     required: Sequence[_Named] = ()
+    is_common: IsCommon = lambda phrase, language: False
 
     @classmethod
     def read(
@@ -41,12 +50,13 @@ class Corrections:
         required: Glossaries,
         lexicons: dict[str, Lexicon],
         trained: TrainedPairs | None,
+        is_common: IsCommon,
         say: Callable[[str], None],
     ) -> "Corrections":
         """`say` is told how many of each file's entries take effect."""
         added, demanded = list(_each(dictionaries, lexicons)), list(_each(required, lexicons))
         for code in lexicons:  # Refuses a conflict now, unless only inverting would make it one.
-            _required_terms([file for file in demanded if file.dictionary.source == code], code)
+            _required_terms(_forwards(demanded, code))
         for n, (name, dictionary) in enumerate(added):
             new, why = _news(dictionary, lexicons, trained)
             added[n] = _Named(name, replace(dictionary, pairs=new))
@@ -55,17 +65,30 @@ class Corrections:
         for name, dictionary in demanded:
             noun = "term" if len(dictionary.pairs) == 1 else "terms"
             say(f"{name}: {len(dictionary.pairs):,} required {noun}{_skipped(dictionary)}.")
-        return cls(lexicons, added, demanded)
+        return cls(lexicons, added, demanded, is_common)
 
     def into(self, to: str) -> Terms:
-        [source] = set(self.lexicons) - {to}
         terms: dict[str, Term] = {}
-        for _, key, word, translation in _entries(self.added, source):
+        for _, key, word, translation in self._entries(self.added, to):
             term = terms.setdefault(key, Term(word, (), False))
             if translation not in term.translations:
                 terms[key] = term._replace(translations=(*term.translations, translation))
-        terms |= _required_terms(self.required, source)
+        terms |= _required_terms(self._entries(self.required, to))
         return Terms(terms.values(), self.lexicons[to])
+
+    def _entries(self, files: Sequence[_Named], to: str) -> Iterator[_Entry]:
+        """A pair works backwards only for a word that nothing else translates.
+
+        Otherwise `du → the` would turn every `the` into `du`.
+        """
+        [source] = set(self.lexicons) - {to}
+        yield from (forwards := list(_forwards(files, source)))
+        own, trained = {entry.key for entry in forwards}, self.lexicons[to].anchors
+        for name, dictionary in files:
+            for translation, word in dictionary.pairs if dictionary.target == source else []:
+                has_entry = (key := term_key(word)) in own or _trained_key(word) in trained
+                if not (has_entry or self.is_common(word, source)):
+                    yield _Entry(f"{name} (inverted)", key, word, translation)
 
 
 def _each(given: Glossaries, lexicons: dict[str, Lexicon]) -> Iterator[_Named]:
@@ -129,7 +152,7 @@ def _news(
     else:
         # An older folder has only the translation that training chose for each word.
         anchors = lexicons[dictionary.target].anchors
-        keys = [phrase_key(split_words(word)) for word, _ in pairs]
+        keys = [_trained_key(word) for word, _ in pairs]
         chosen = {
             key
             for key, (_, translation) in zip(keys, pairs, strict=True)
@@ -145,23 +168,20 @@ def _news(
     return new, f" The other {sum(old):,} {why}." if any(old) else ""
 
 
-def _entries(files: Sequence[_Named], source: str) -> Iterator[tuple[str, str, str, str]]:
-    """Each pair's file, key, word and translation. Inverted pairs are for words that have none."""
-    own = set()
+def _trained_key(word: str) -> str:
+    return phrase_key(split_words(word))
+
+
+def _forwards(files: Sequence[_Named], source: str) -> Iterator[_Entry]:
     for name, dictionary in files:
         for word, translation in dictionary.pairs if dictionary.source == source else []:
-            own.add(key := term_key(word))
-            yield name, key, word, translation
-    for name, dictionary in files:
-        for translation, word in dictionary.pairs if dictionary.target == source else []:
-            if (key := term_key(word)) not in own:
-                yield f"{name} (inverted)", key, word, translation
+            yield _Entry(name, term_key(word), word, translation)
 
 
-def _required_terms(files: Sequence[_Named], source: str) -> dict[str, Term]:
+def _required_terms(entries: Iterable[_Entry]) -> dict[str, Term]:
     terms: dict[str, Term] = {}
     names: dict[str, str] = {}
-    for name, key, word, translation in _entries(files, source):
+    for name, key, word, translation in entries:
         [earlier] = terms.setdefault(key, Term(word, (translation,), True)).translations
         other = names.setdefault(key, name)
         if opening(earlier) != opening(translation):

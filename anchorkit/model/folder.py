@@ -17,6 +17,7 @@ from anchorkit.model.choice import Choice
 from anchorkit.model.config import ModelConfig
 from anchorkit.text.languages import checked_code
 from anchorkit.text.vocabulary import Vocabulary
+from anchorkit.text.words import fold, split_words
 
 if TYPE_CHECKING:
     from anchorkit.model.transformer import Transformer
@@ -28,6 +29,7 @@ MANIFEST, WEIGHTS, VOCABULARY = "model.json", "weights.safetensors", "vocabulary
 STATISTICAL, TABLES = "statistical.json", "statistical.safetensors"
 PAIRS = "pairs.safetensors"
 ENCODER = "pretrained.safetensors"  # The weights as pretraining left them, for other runs to reuse.
+_OFTEN = 5  # Uses of a word.
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,18 @@ class ModelFolder:
     def anchors(self) -> dict[str, Lexicon]:
         """What the network's input is anchored with."""
         return self.own_anchors or self.lexicons
+
+    def is_common(self, phrase: str, language: str) -> bool:
+        """Whether the texts had all its words often enough for the model to learn them."""
+        if self.statistical:
+            known = self.statistical.directions[language].target
+            return bool(
+                (known.counts[known.encode(known.tokeniser.tokens(phrase))] >= _OFTEN).all()
+            )
+        if self.network:  # It keeps no counts, but only a common word gets a piece to itself.
+            pieces = self.network.vocabulary.encode_phrases(split_words(fold(phrase)))
+            return all(len(ids) == 1 for ids in pieces.values())
+        return False
 
     def save(self, path: Path) -> None:
         """Each file is replaced whole. The manifest comes last, and makes the folder a model."""
