@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from anchorkit.decoding.text import TextDecoder
     from anchorkit.statistical.translation.system import Candidates, Scored
 
+_PRECISIONS = "auto", "fp32", "bf16", "fp16", "int8"
+
 
 def to_stderr(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
@@ -49,6 +51,8 @@ class Translator:
             from anchorkit.decoding.text import TextDecoder
 
             decoder = TextDecoder.frozen(folder.network, folder.anchors, device, precision)
+        elif folder.method == "auto":  # A mistake must not wait for the day that a network is used.
+            _check_unused(device, precision)
         translator = cls(folder, decoder)
         return translator if system == "auto" else translator.using(system)
 
@@ -113,6 +117,8 @@ class Translator:
         self._check(lines, to, beam)
         if count < 1:
             raise InputError("Ask for at least 1 translation of each line.")
+        if self.folder.choices and to in self._forced and self.choice(to).system == "network":
+            raise InputError("The network alone can't list its n best. Use the system rescored.")
         if (system := self.folder.statistical) is None:
             raise InputError("Only a model with a statistical system can list its n best.")
         rescore = None if self.choice(to).system == "statistical" else partial(self._rescored, to)
@@ -140,6 +146,17 @@ class Translator:
             raise InputError("Give translate a list of lines, not one string.")
         if beam < 1:
             raise InputError("The beam must be at least 1.")
+
+
+def _check_unused(device: str, precision: str) -> None:
+    if precision not in _PRECISIONS:
+        raise InputError(
+            f"There is no precision {precision!r}. Choose from {', '.join(_PRECISIONS)}."
+        )
+    if device not in ("auto", "cpu"):  # Those two need no torch.
+        from anchorkit.kernels.devices import choose_device
+
+        choose_device(device)
 
 
 def _windows(lines: Iterable[str]) -> Iterator[list[str]]:

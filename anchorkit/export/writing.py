@@ -45,7 +45,8 @@ def export_model(
         to_ctranslate2(network.model, *languages, draft, quantization, vocabulary.pieces)
         described = description.Description(source, to, *lengths)
         description.save(draft, described, vocabulary, folder.anchors[to])
-    if folder.statistical:
+    is_alone = to in folder.choices and folder.choices[to].system == "network"
+    if folder.statistical and not is_alone:
         say(
             f"Only the network is exported. {model} also has a statistical system, so "
             "`anchorkit translate` gives other translations, which may be better."

@@ -28,7 +28,8 @@ class Files:
     def check(self, settings: Settings) -> None:
         first, second = two_languages(self.text)
         is_supervised = settings.method in ("auto", "statistical") and self.parallel
-        if settings.needs_dictionary and not is_supervised and not each_file(self.dictionaries):
+        can_do_without = is_supervised and settings.embeddings != "swet"
+        if settings.needs_dictionary and not can_do_without and not each_file(self.dictionaries):
             raise InputError(f"Give a dictionary: --dictionary {first}-{second}=FILE.")
         for pair in self.dictionaries:
             if set(split_pair(pair)) != set(self.text):

@@ -27,7 +27,7 @@ from anchorkit.pipeline.corpora import choose_held_out, usual_longest
 from anchorkit.pipeline.files import Files
 from anchorkit.pipeline.inputs import Say, read_inputs
 from anchorkit.pipeline.output import SCRATCH
-from anchorkit.pipeline.prepared import Prepared, lesson_role, prepare
+from anchorkit.pipeline.prepared import Prepared, inherit, lesson_role, prepare
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.supervisor import Stage, Supervisor
 from anchorkit.pipeline.teaching import Teacher
@@ -123,6 +123,8 @@ def _prepare(
     inputs, teacher = read_inputs(files, settings, out / SCRATCH, say), None
     held_out = {code: choose_held_out(inputs.paths[code], s) for code, s in inputs.surveys.items()}
     if settings.is_taught:
+        if settings.pretrained:  # Refuses a wrong one before the teacher takes up time and `out`.
+            inherit(settings, list(inputs.surveys))
         deadline = settings.deadline(started)
         folder = train_without_network(inputs, settings, out, deadline, say)
         if deadline - time.monotonic() < _LEAST_SECONDS:

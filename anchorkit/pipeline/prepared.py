@@ -33,9 +33,7 @@ _VECTORS = "vectors.npy"
 class Prepared:
     recipe: Recipe
     vocabulary: Vocabulary
-    lexicons: dict[
-        str, Lexicon
-    ]  # The anchors, by target language, in the order of the network's tags.
+    lexicons: dict[str, Lexicon]  # The anchors, by target language, in the order of the tags.
     held_out: Lines  # To judge checkpoints by.
     samples: Lines | None  # Of each text, unless the held-out lines are a dev set.
     # By role: "text", and maybe "parallel", "pretraining" and each language's `lesson_role`.
@@ -87,7 +85,7 @@ def prepare(
     every_survey += map(Survey.of, (inputs.parallel or {}).values())
     words = sum(survey.words for survey in every_survey)
     if settings.pretrained:
-        languages, preset, vocabulary = _inherit(settings, list(surveys))
+        languages, preset, vocabulary = inherit(settings, list(surveys))
         recipe = settings.choose_recipe(words, on_gpu, preset)
     else:
         languages, recipe = list(surveys), settings.choose_recipe(words, on_gpu)
@@ -111,7 +109,7 @@ def prepare(
     lexicons = {to: inputs.lexicons[to] if settings.anchors else Lexicon({}) for to in languages}
     if teacher:
         most = (settings.steps or math.inf) * recipe.batch_tokens
-        for code, sides in teacher.lessons(inputs, held_out, most).items():
+        for code, sides in teacher.lessons(inputs, held_out, vocabulary, most).items():
             roles.append(lesson_role(code))
             stored = store_parallel(sides, vocabulary, scratch / roles[-1])
             say(f"The statistical system's translation of the {code} text: {stored}")
@@ -123,10 +121,10 @@ def prepare(
     write_json(scratch / PREPARED, {"recipe": asdict(recipe), **index})
 
 
-def _inherit(settings: Settings, languages: list[str]) -> tuple[list[str], str, Vocabulary]:
+def inherit(settings: Settings, languages: list[str]) -> tuple[list[str], str, Vocabulary]:
     """The languages' order, the preset and the vocabulary that a pretrained encoder needs."""
     path = Path(settings.pretrained or "")
-    folder = ModelFolder.load(path)
+    folder = ModelFolder.load(path, "network")
     preset = folder.training.get("recipe", {}).get("preset")
     if not folder.network or set(folder.lexicons) != set(languages):
         raise InputError(f"{path}: it isn't a network for {' and '.join(languages)}.")

@@ -1,6 +1,5 @@
 """What the statistical system gives a network to learn from: anchors, and translated text."""
 
-import math
 import random
 import time
 from collections.abc import Mapping
@@ -13,11 +12,13 @@ from anchorkit.statistical.translation.anchors import rare_word_anchors
 from anchorkit.statistical.translation.decoder import QUICK_BEAM
 from anchorkit.statistical.translation.language import plain_sentences
 from anchorkit.statistical.translation.system import StatisticalSystem
+from anchorkit.text.segments import halves
+from anchorkit.text.vocabulary import Vocabulary
+from anchorkit.training.recipe import MAX_SENTENCE
 
 _SHARE = 0.15  # Of the time that is left. The network's own translations later cover the rest.
-_WORDS_A_SECOND = (
-    100_000  # More than can be translated, so that a large text isn't read for nothing.
-)
+# More than can be translated, so that a large text isn't read for nothing.
+_WORDS_A_SECOND = 100_000
 _TURN = 2000  # Sentences.
 
 
@@ -32,7 +33,11 @@ class Teacher:
         return {to: rare_word_anchors(way, rare) for to, way in self.system.directions.items()}
 
     def lessons(
-        self, inputs: Inputs, held_out: Mapping[str, list[str]], words: float = math.inf
+        self,
+        inputs: Inputs,
+        held_out: Mapping[str, list[str]],
+        vocabulary: Vocabulary,
+        words: float,
     ) -> dict[str, Lines]:
         """For each language, up to `words` of its real sentences beside their translations."""
         seconds = max(1, _SHARE * (self.deadline - time.monotonic()))
@@ -40,9 +45,9 @@ class Teacher:
         real, others = {}, dict(zip(inputs.surveys, reversed(inputs.surveys), strict=True))
         for code, survey in inputs.surveys.items():
             excluded = set(held_out[code])
-            lines = list(evenly_spaced(inputs.paths[code], survey, most))
+            lines = evenly_spaced(inputs.paths[code], survey, most)
             real[code] = plain_sentences(line for line in lines if line not in excluded)
-            real[code] = real[code] or plain_sentences(survey.sample)
+            real[code] = _teachable(real[code] or plain_sentences(survey.sample), vocabulary)
             random.Random(self.seed).shuffle(real[code])
 
         made: Lines = {code: [] for code in real}
@@ -54,3 +59,13 @@ class Teacher:
             if time.monotonic() > stop:
                 break
         return {c: {c: real[c][: len(made[c])], others[c]: made[c]} for c in real}
+
+
+def _teachable(sentences: list[str], vocabulary: Vocabulary) -> list[str]:
+    """Long pairs are left out later, which would leave nothing of paragraphs without full stops."""
+    sample = sentences[:: max(1, len(sentences) // 100)]
+    if 2 * sum(len(vocabulary.encode(text)) > MAX_SENTENCE for text in sample) <= len(sample):
+        return sentences
+    return [
+        part.strip() for text in sentences for part, _ in halves(text, vocabulary, MAX_SENTENCE)
+    ]

@@ -17,10 +17,8 @@ Lines = Mapping[str, list[str]]
 Example = Sequence[str]  # What comes before a word, the word, and what follows.
 T = TypeVar("T")
 
-LONGEST_LINE, _CONTEXT = (
-    500,
-    70,
-)  # Characters: of a sample line, and each side of an example's word.
+LONGEST_LINE = 500  # Characters, of a sample line.
+_CONTEXT = 70  # Characters, on each side of an example's word.
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 30_000
 _MISSING_WORDS, _EXAMPLES = 20, 8
 _FILE = "facts.json"

@@ -10,6 +10,7 @@ import torch
 from anchorkit import Anchorer, ExportedTranslator, GreedyDecoder, InputError, export_model
 from anchorkit.decoding.text import TextDecoder
 from anchorkit.kernels.tokens import padded, unpadded
+from anchorkit.model.choice import Choice
 from anchorkit.model.folder import ModelFolder, Network
 from tests.cli.test_commands import ROOT, run
 from tests.example import held_out
@@ -88,12 +89,14 @@ def test_the_manuals_example_runs_without_torch(exported, tmp_path):
 
 
 def test_it_says_that_a_statistical_system_is_left_out(folder, tmp_path, monkeypatch):
-    for system, expected in ((None, False), (object(), True)):
+    cases = (None, None, False), (object(), "network", False), (object(), "rescored", True)
+    for system, chosen, expected in cases:
         both, said = ModelFolder("auto", folder.lexicons, folder.network, {}, system), []
+        both.choices = {"en": Choice(chosen, 1)} if chosen else {}
         monkeypatch.setattr(ModelFolder, "load", lambda path, both=both: both)
-        export_model("model", tmp_path / str(expected), "en", "int8", said.append)
+        export_model("model", tmp_path / str(chosen), "en", "int8", said.append)
         assert any("Only the network is exported" in line for line in said) == expected
-    assert load(tmp_path / "True").engine.compute_type.startswith("int8")
+    assert load(tmp_path / "rescored").engine.compute_type.startswith("int8")
 
 
 def test_the_command_refuses_a_folder_with_no_network(folder, tmp_path):

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+import regex
 
 from anchorkit import InputError, Translator
 from anchorkit.decoding.text import TextDecoder
@@ -12,7 +13,7 @@ from anchorkit.model.choice import Choice
 from anchorkit.pipeline import neural
 from anchorkit.pipeline.referee import Referee
 from anchorkit.statistical.translation.anchors import rare_word_anchors
-from tests.example import held_out
+from tests.example import TEST, held_out
 from tests.pipeline.runs import excerpt, train, weights
 from tests.pipeline.test_resuming import Killed, at_update, kill, often  # noqa: F401
 from tests.pipeline.test_statistical import run_without_torch
@@ -90,6 +91,36 @@ def test_a_killed_run_translates_and_resumes_to_the_same_bits(run, tmp_path, mon
     train(out, **options(tmp_path))
     assert weights(out) == weights(run[0])
     assert (out / "model.json").read_bytes() == (run[0] / "model.json").read_bytes()
+
+
+def test_options_are_checked_even_if_the_network_is_left_out(run, both):
+    assert Translator.load(run[0], "cpu", "int8").folder.network is None
+    for wrong in ({"device": "gpu"}, {"device": "cuda:99"}, {"precision": "fp8"}):
+        with pytest.raises(InputError, match=next(iter(wrong))):
+            Translator.load(run[0], **wrong)
+    with pytest.raises(InputError, match="network alone can't list"):
+        both.using("network").n_best(LINES, "en", 2)
+
+
+def test_wrong_options_are_refused_before_the_teacher_takes_the_folder(run, tmp_path):
+    out, pretrained = tmp_path / "model", shutil.copytree(run[0], tmp_path / "pretrained")
+    shutil.copy(pretrained / "weights.safetensors", pretrained / "pretrained.safetensors")
+    with pytest.raises(InputError, match="Leave out --preset"):
+        train(out, **options(tmp_path), pretrained=pretrained, preset="big")
+    with pytest.raises(InputError, match="Give a dictionary"):
+        train(out, **options(tmp_path), dictionaries=None, parallel=TEST, embeddings="swet")
+    assert not out.exists()
+
+
+def test_paragraphs_without_full_stops_still_make_lessons(tmp_path):
+    changes = {**options(tmp_path), "steps": 1}
+    for path in changes["text"].values():
+        lines = regex.sub(r"[.?!]", "", path.read_text("utf-8")).splitlines()
+        path.write_text(
+            "".join(" ".join(lines[n : n + 40]) + "\n" for n in range(0, 400, 40)), "utf-8"
+        )
+    _, said = train(tmp_path / "model", **changes)
+    assert len(regex.findall(r"text: \d\d pairs to train on; lines left out: none", said)) == 2
 
 
 def test_a_short_budget_goes_to_the_statistical_system(tmp_path):
