@@ -1,17 +1,17 @@
 """Trains on the bundled example, and sets the result beside word by word."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from anchorkit.evaluation.scores import evaluate
-from anchorkit.pipeline.train import to_stderr, train
+from anchorkit.pipeline.train import train
+from anchorkit.progress import Say, to_stderr
 from anchorkit.text.lines import read_lines
 
 EXAMPLE = Path(__file__).parent / "example"
 _SHOWN = 3
 
 
-def demo(out: Path, minutes: float, device: str, say: Callable[[str], None] = to_stderr) -> str:
+def demo(out: Path, minutes: float, device: str, say: Say = to_stderr) -> str:
     """The report to show. The model stays in `out`."""
     say("The example is model-written: two unrelated texts from a small grammar, and a dictionary.")
     text = {code: EXAMPLE / f"mono.{code}" for code in ("fr", "en")}

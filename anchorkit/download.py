@@ -1,10 +1,7 @@
 """Downloads Multi30k and MUSE's dictionaries, and cuts them into the tasks of our figures."""
 
 import gzip
-import sys
 import zlib
-from collections.abc import Callable
-from functools import partial
 from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +10,7 @@ from urllib.request import urlopen
 
 from anchorkit.errors import InputError, RunError
 from anchorkit.files import make_folder, remove_drafts, replacing, write_bytes
+from anchorkit.progress import Say, to_stderr
 from anchorkit.text.lines import PathLike
 
 MULTI30K = (
@@ -54,14 +52,13 @@ def download_task(
     name: str,
     out: PathLike,
     mirror: str | None = None,
-    say: Callable[[str], None] | None = None,
+    say: Say = to_stderr,
 ) -> Task:
     """Write the task into `out/name`. The same call completes one that was cut off.
 
     `mirror` is an address that holds all the published files, under their own names.
     """
     check_request([name], mirror)
-    say = say or partial(print, file=sys.stderr)
     folder, codes = Path(out) / name, (TASKS[name], "en")
     text, dev, test = (
         {c: folder / f"{part}.{c}" for c in codes} for part in ("mono", "dev", "test")
@@ -108,7 +105,7 @@ def _cuts(task: Task, mirror: str | None) -> dict[Path, _Cut]:
     return cuts
 
 
-def _fetch(cut: _Cut, store: Path, say: Callable[[str], None]) -> list[bytes]:
+def _fetch(cut: _Cut, store: Path, say: Say) -> list[bytes]:
     """A published file's lines. It is stored only once it has passed the checks."""
     path = store / Path(urlsplit(cut.address).path).name
     if path.exists():

@@ -1,9 +1,8 @@
 """Text in, text out."""
 
-import sys
 import threading
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from anchorkit.dictionary.corrections import Corrections, Glossaries
 from anchorkit.errors import InputError
 from anchorkit.model.choice import Choice, check_system
 from anchorkit.model.folder import ModelFolder
+from anchorkit.progress import Say, to_stderr
 from anchorkit.text.lines import PathLike, windows
 
 if TYPE_CHECKING:
@@ -20,10 +20,6 @@ if TYPE_CHECKING:
     from anchorkit.statistical.translation.system import Candidates, Scored
 
 _PRECISIONS = "auto", "fp32", "bf16", "fp16", "int8"
-
-
-def to_stderr(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 class Translator:
@@ -80,7 +76,7 @@ class Translator:
         self,
         dictionaries: Glossaries | None = None,
         required: Glossaries | None = None,
-        say: Callable[[str], None] = to_stderr,
+        say: Say = to_stderr,
     ) -> "Translator":
         """The same model with these entries and required terms, in place of any that it had.
 

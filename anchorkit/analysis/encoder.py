@@ -10,7 +10,7 @@ from torch import Tensor
 from anchorkit.dictionary.direction import check_direction
 from anchorkit.dictionary.entries import Dictionary
 from anchorkit.dictionary.lexicon import Lexicon
-from anchorkit.embeddings.vectors import WordVectors, common_words, is_word, spaced_lines
+from anchorkit.embeddings.vectors import MAX_TOKENS, WordVectors, common_words, is_word
 from anchorkit.errors import InputError
 from anchorkit.kernels.devices import choose_device
 from anchorkit.kernels.packing import pack
@@ -20,7 +20,7 @@ from anchorkit.model.transformer import Transformer
 from anchorkit.symbols import FIRST_PIECE
 from anchorkit.text.lines import PathLike
 from anchorkit.text.segments import segments
-from anchorkit.text.survey import Survey
+from anchorkit.text.survey import Survey, evenly_spaced
 from anchorkit.text.words import fold, split_words
 
 _BATCH_TOKENS = 4096
@@ -84,7 +84,7 @@ def word_states(network: Network, language: str, path: PathLike, survey: Survey)
     words = list(filter(is_word, common_words(survey)))
     rows, nowhere = {word.encode(): row for row, word in enumerate(words)}, len(words)
     pieces = vocabulary.folded_pieces()
-    lines = _showing(set(words), spaced_lines(path, survey))
+    lines = _showing(set(words), evenly_spaced(path, survey, MAX_TOKENS))
     totals = torch.zeros(len(words) + 1, model.config.width)
     longest = max(route.longest for route in network.routes.values())
     for batch in batches(ids for line in lines for ids in segments(line, vocabulary, longest)):

@@ -1,12 +1,13 @@
 """`anchorkit download`"""
 
 import shlex
-import sys
 from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from anchorkit.progress import to_stderr
 
 
 def download(
@@ -21,10 +22,7 @@ def download(
     """Download public data for non-commercial use, and print the commands to train and score."""
     from anchorkit.download import TASKS, check_request, download_task
 
-    @cache  # So that two tasks show their terms once.
-    def say(message: str) -> None:
-        print(message, file=sys.stderr)
-
+    say = cache(to_stderr)  # So that two tasks show their terms once.
     names = list(dict.fromkeys(tasks or TASKS))
     check_request(names, mirror)
     for task in [download_task(name, out, mirror, say) for name in names]:

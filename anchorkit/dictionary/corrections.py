@@ -13,6 +13,7 @@ from anchorkit.dictionary.reading import read_dictionary
 from anchorkit.dictionary.terms import Term, Terms, opening, term_key
 from anchorkit.dictionary.trained import TrainedPairs, is_version
 from anchorkit.errors import InputError
+from anchorkit.progress import Say
 from anchorkit.text.languages import split_pair
 from anchorkit.text.lines import PathLike
 from anchorkit.text.words import fold, phrase_key, split_words
@@ -51,7 +52,7 @@ class Corrections:
         lexicons: dict[str, Lexicon],
         trained: TrainedPairs | None,
         is_common: IsCommon,
-        say: Callable[[str], None],
+        say: Say,
     ) -> "Corrections":
         """`say` is told how many of each file's entries take effect."""
         added, demanded = list(_each(dictionaries, lexicons)), list(_each(required, lexicons))

@@ -1,10 +1,9 @@
 """One language's word vectors."""
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 import regex
 import torch
@@ -14,8 +13,8 @@ from torch.nn.functional import normalize
 from anchorkit.embeddings.ppmi import ppmi_embeddings
 from anchorkit.errors import InputError
 from anchorkit.symbols import PAD
-from anchorkit.text.lines import PathLike, read_lines
-from anchorkit.text.survey import Survey
+from anchorkit.text.lines import PathLike
+from anchorkit.text.survey import Survey, evenly_spaced
 from anchorkit.text.words import fold, split_words
 
 # These bound the time and the memory, whatever the size of the text.
@@ -78,16 +77,11 @@ def common_words(survey: Survey) -> list[str]:
     return [word for word, uses in survey.counts.most_common(MAX_WORDS) if uses >= MIN_USES]
 
 
-def spaced_lines(path: PathLike, survey: Survey) -> Iterator[str]:
-    """Every line, or of a big text every nth."""
-    return islice(read_lines(path), 0, survey.lines, -(-survey.words // MAX_TOKENS))
-
-
 def _ids(path: PathLike, survey: Survey, words: list[str]) -> Tensor:
     """The lines end to end, with a window of padding between. Words count from 1."""
     numbers = {word: number for number, word in enumerate(words, 1)}
     ids = array("q", [PAD])
-    for line in spaced_lines(path, survey):
+    for line in evenly_spaced(path, survey, MAX_TOKENS):
         if found := split_words(line):
             ids.extend([numbers.get(fold(word), PAD) for word in found] + [PAD] * len(_WINDOW))
     return torch.frombuffer(ids, dtype=torch.int64)

@@ -1,8 +1,5 @@
 """The public `export_model`."""
 
-import sys
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from anchorkit.errors import InputError
@@ -10,6 +7,7 @@ from anchorkit.export import description
 from anchorkit.export.network import check_quantization, import_ctranslate2, to_ctranslate2
 from anchorkit.files import check_unused, filling
 from anchorkit.model.folder import ModelFolder
+from anchorkit.progress import Say, to_stderr
 from anchorkit.text.lines import PathLike
 
 
@@ -18,13 +16,12 @@ def export_model(
     out: PathLike,
     to: str,
     quantization: str = "float32",
-    say: Callable[[str], None] | None = None,
+    say: Say = to_stderr,
 ) -> None:
     """Write the network's direction into `to`, for `ExportedTranslator` or CTranslate2 itself.
 
     `out` is a new or empty folder, and stays as it was if this fails.
     """
-    say = say or partial(print, file=sys.stderr)
     check_quantization(quantization)
     check_unused(Path(out))
     import_ctranslate2()

@@ -2,7 +2,6 @@
 
 import random
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from anchorkit.dictionary.trained import TrainedPairs
 from anchorkit.errors import InputError
 from anchorkit.pipeline.files import ByLanguage, Files
 from anchorkit.pipeline.settings import Settings
+from anchorkit.progress import Say
 from anchorkit.report.facts import DevFacts, Facts, TextFacts
 from anchorkit.text.languages import split_pair
 from anchorkit.text.lines import PathLike
@@ -23,7 +23,6 @@ from anchorkit.text.parallel import read_parallel
 from anchorkit.text.survey import Survey
 from anchorkit.text.words import fold
 
-Say = Callable[[str], None]
 Lines = dict[str, list[str]]
 
 _READING_SHARE = 0.04  # Of the budget, for each text. Storing what was read takes a few times more.

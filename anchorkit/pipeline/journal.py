@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from anchorkit.evaluation.criteria import Verdict
-from anchorkit.pipeline.inputs import Say
 from anchorkit.pipeline.output import METRICS
+from anchorkit.progress import Say
 from anchorkit.training.schedule import Schedule
 
 BOARD = "tensorboard"

@@ -25,13 +25,14 @@ from anchorkit.model.transformer import Transformer
 from anchorkit.pipeline.best import Best
 from anchorkit.pipeline.corpora import choose_held_out, usual_longest
 from anchorkit.pipeline.files import Files
-from anchorkit.pipeline.inputs import Say, read_inputs
+from anchorkit.pipeline.inputs import read_inputs
 from anchorkit.pipeline.output import SCRATCH
 from anchorkit.pipeline.prepared import Prepared, inherit, lesson_role, prepare
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.supervisor import Stage, Supervisor
 from anchorkit.pipeline.teaching import Teacher
 from anchorkit.pipeline.without_network import train_without_network
+from anchorkit.progress import Say
 from anchorkit.team import Team
 from anchorkit.text.segments import segments
 from anchorkit.training.initialise import (

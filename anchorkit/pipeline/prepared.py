@@ -17,10 +17,11 @@ from anchorkit.files import replacing, write_bytes, write_json
 from anchorkit.kernels.noise import Noise
 from anchorkit.model.folder import VOCABULARY, ModelFolder
 from anchorkit.pipeline.corpora import store_parallel, store_text
-from anchorkit.pipeline.inputs import Inputs, Lines, Say
+from anchorkit.pipeline.inputs import Inputs, Lines
 from anchorkit.pipeline.output import PREPARED
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.teaching import Teacher
+from anchorkit.progress import Say
 from anchorkit.text.corpus import Corpus
 from anchorkit.text.survey import Survey
 from anchorkit.text.vocabulary import Vocabulary

@@ -9,8 +9,9 @@ from anchorkit.dictionary.entries import Dictionary
 from anchorkit.errors import InputError
 from anchorkit.files import write_bytes
 from anchorkit.pipeline.files import ByLanguage
-from anchorkit.pipeline.inputs import Say, check_languages
+from anchorkit.pipeline.inputs import check_languages
 from anchorkit.pipeline.output import METRICS, SCRATCH
+from anchorkit.progress import Say
 from anchorkit.report import REPORT, REPORT_SECONDS
 from anchorkit.report.facts import DevFacts, Facts, TextFacts
 from anchorkit.text.lines import PathLike

@@ -1,16 +1,15 @@
 """The stage of `train` that learns a statistical system."""
 
 import time
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable
 
 from anchorkit.dictionary.loading import merge
-from anchorkit.pipeline.inputs import Inputs, Lines, Say
+from anchorkit.pipeline.inputs import Inputs, Lines
+from anchorkit.progress import Say
 from anchorkit.report import REPORT_SECONDS
 from anchorkit.statistical.translation.system import StatisticalSystem
 from anchorkit.statistical.translation.training import Pairs, train_system
-from anchorkit.text.lines import PathLike, read_lines
-from anchorkit.text.survey import Survey
+from anchorkit.text.survey import evenly_spaced, is_kept
 
 MOST_WORDS = 5_000_000  # Of each text. The language models' memory grows with it.
 _MOST_PARALLEL_WORDS = 10_000_000
@@ -36,23 +35,13 @@ def train_statistical(
     words = sum(max(len(side.split()), len(side) // 8) for pair in parallel for side in pair) / 2
     most = min(_MOST_PARALLEL_WORDS, seconds * _PARALLEL_WORDS_A_SECOND)
     if words > most:
-        parallel = [pair for n, pair in enumerate(parallel) if _is_kept(n, most / words)]
+        parallel = [pair for n, pair in enumerate(parallel) if is_kept(n, most / words)]
         say(f"The statistical system learns from {most / words:.0%} of the parallel text.")
 
     entries = merge(inputs.dictionaries.values(), first, second).pairs
     dev = _pairs(inputs.dev, first, second)
     deadline -= _CLOSING_SECONDS + REPORT_SECONDS
     return train_system(text, entries, parallel, dev, seed, deadline, say, stopped)
-
-
-def evenly_spaced(path: PathLike, survey: Survey, words: float) -> Iterator[str]:
-    """Lines with about so many words in all, from the part of the text that was surveyed."""
-    lines, share = islice(read_lines(path), survey.lines), min(1, words / survey.words)
-    return (line for n, line in enumerate(lines) if _is_kept(n, share))
-
-
-def _is_kept(number: int, share: float) -> bool:
-    return number * share % 1 < share
 
 
 def _pairs(lines: Lines | None, first: str, second: str) -> Pairs:

@@ -14,12 +14,12 @@ from anchorkit.evaluation.criteria import Verdict
 from anchorkit.kernels.devices import fast_precision
 from anchorkit.model.transformer import Transformer
 from anchorkit.pipeline.best import Best
-from anchorkit.pipeline.inputs import Say
 from anchorkit.pipeline.journal import Journal
 from anchorkit.pipeline.output import SCRATCH, SNAPSHOT
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.signals import StopSignals, exit_for
 from anchorkit.pipeline.snapshots import load_snapshot, save_snapshot
+from anchorkit.progress import Say
 from anchorkit.report import REPORT_SECONDS
 from anchorkit.team import Team
 from anchorkit.training.batches import Batches

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.pipeline.inputs import Inputs, Lines
-from anchorkit.pipeline.statistical import MOST_WORDS, evenly_spaced
+from anchorkit.pipeline.statistical import MOST_WORDS
 from anchorkit.statistical.translation.anchors import rare_word_anchors
 from anchorkit.statistical.translation.decoder import QUICK_BEAM
 from anchorkit.statistical.translation.language import plain_sentences
 from anchorkit.statistical.translation.system import StatisticalSystem
 from anchorkit.text.segments import halves
+from anchorkit.text.survey import evenly_spaced
 from anchorkit.text.vocabulary import Vocabulary
 from anchorkit.training.recipe import MAX_SENTENCE
 

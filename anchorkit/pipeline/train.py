@@ -10,14 +10,15 @@ from anchorkit.dictionary.loading import Dictionaries
 from anchorkit.errors import InputError
 from anchorkit.model.folder import ENCODER
 from anchorkit.pipeline.files import ByLanguage, Files, digest
-from anchorkit.pipeline.inputs import Say, read_inputs
+from anchorkit.pipeline.inputs import read_inputs
 from anchorkit.pipeline.output import RECORD, SCRATCH, claim
 from anchorkit.pipeline.report import report_run
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.without_network import train_without_network
+from anchorkit.progress import Say, to_stderr
 from anchorkit.team import Team
 from anchorkit.text.lines import PathLike
-from anchorkit.translator import Translator, to_stderr
+from anchorkit.translator import Translator
 
 if TYPE_CHECKING:
     from anchorkit.training.methods import Materials

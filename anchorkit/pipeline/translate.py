@@ -1,7 +1,6 @@
 """The public `translate_file`."""
 
 import hashlib
-from collections.abc import Callable
 from pathlib import Path
 
 from anchorkit import __version__
@@ -11,9 +10,10 @@ from anchorkit.files import is_ordinary
 from anchorkit.model.folder import translation_files
 from anchorkit.pipeline.files import digest
 from anchorkit.pipeline.sharded import convert_file
+from anchorkit.progress import Say, to_stderr
 from anchorkit.team import Team
 from anchorkit.text.lines import PathLike
-from anchorkit.translator import Translator, to_stderr
+from anchorkit.translator import Translator
 
 
 def translate_file(
@@ -28,7 +28,7 @@ def translate_file(
     system: str = "auto",
     dictionaries: Glossaries | None = None,
     required: Glossaries | None = None,
-    say: Callable[[str], None] = to_stderr,
+    say: Say = to_stderr,
 ) -> None:
     """Translate line for line. The same call resumes, and torchrun's processes share the work.
 

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from anchorkit.model.folder import ModelFolder
-from anchorkit.pipeline.inputs import Inputs, Say
+from anchorkit.pipeline.inputs import Inputs
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.signals import StopSignals, exit_for
+from anchorkit.progress import Say
 
 
 def train_without_network(

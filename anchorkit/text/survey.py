@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -74,3 +74,14 @@ class Survey:
     def usual(self) -> dict[str, str]:
         """Each folded word's commonest form, away from the start of a line."""
         return {fold(form): form for form, _ in reversed((self.forms - self.opening).most_common())}
+
+
+def evenly_spaced(path: PathLike, survey: Survey, words: float) -> Iterator[str]:
+    """Lines with about so many words in all, from the part of the text that was surveyed."""
+    lines, share = islice(read_lines(path), survey.lines), min(1, words / survey.words)
+    return (line for n, line in enumerate(lines) if is_kept(n, share))
+
+
+def is_kept(number: int, share: float) -> bool:
+    """True for this share of all numbers, evenly spaced."""
+    return number * share % 1 < share

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 
 from anchorkit.errors import InputError
+from anchorkit.progress import Say
 from anchorkit.statistical.translation.direction import Direction
 from anchorkit.statistical.translation.language import plain_sentences
 from anchorkit.statistical.translation.learner import Learner
@@ -31,7 +32,7 @@ def train_system(
     dev: Pairs | None = None,
     seed: int = 0,
     deadline: float = math.inf,
-    say: Callable[[str], None] = lambda _: None,
+    say: Say = lambda _: None,
     stopped: Callable[[], bool] = lambda: False,
 ) -> StatisticalSystem:
     """`text` has each language's lines. In every pair, its first language is on the left.
@@ -82,7 +83,7 @@ def _back_translated(
     directions: list[Direction],
     lasting: list[PhrasePairs],
     deadline: float,
-    say: Callable[[str], None],
+    say: Say,
     stopped: Callable[[], bool],
 ) -> list[Direction]:
     longest = max(len(side.text.ids) for side in learner.sides)
