@@ -16,7 +16,8 @@ from anchorkit.decoding.cpu import CpuEngine
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.export import to_ctranslate2
 from anchorkit.kernels.tokens import padded, unpadded
-from anchorkit.model.folder import ModelFolder, Network, Route
+from anchorkit.model.folder import ModelFolder
+from anchorkit.model.network import Network, Route
 from anchorkit.text.lines import read_lines
 from benchmarks import peak_memory
 from benchmarks.timing import seconds

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import anchorkit
 from anchorkit import InputError, Translator
-from anchorkit.model.folder import PAIRS, ModelFolder
+from anchorkit.model.files import PAIRS
+from anchorkit.model.folder import ModelFolder
 from tests.cli.test_commands import run
 from tests.example import DICTIONARIES, held_out
 

@@ -15,7 +15,8 @@ from anchorkit.errors import InputError
 from anchorkit.kernels.devices import choose_device
 from anchorkit.kernels.packing import pack
 from anchorkit.kernels.tokens import padded
-from anchorkit.model.folder import ModelFolder, Network
+from anchorkit.model.folder import ModelFolder
+from anchorkit.model.network import Network
 from anchorkit.model.transformer import Transformer
 from anchorkit.symbols import FIRST_PIECE
 from anchorkit.text.lines import PathLike

@@ -15,7 +15,7 @@ from anchorkit.kernels.anchor import Anchorer
 from anchorkit.kernels.devices import choose_device, fast_precision
 from anchorkit.kernels.tokens import padded, unpadded
 from anchorkit.model.config import ModelConfig
-from anchorkit.model.folder import Network, Route
+from anchorkit.model.network import Network, Route
 from anchorkit.text.segments import fit, halves, rejoin
 from anchorkit.text.verbatim import Verbatim
 

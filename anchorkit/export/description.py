@@ -9,7 +9,7 @@ from anchorkit.dictionary.substitution import Substitution
 from anchorkit.errors import InputError
 from anchorkit.files import write_bytes, write_json
 from anchorkit.model.config import ModelConfig
-from anchorkit.model.folder import VOCABULARY, blaming, load_lexicon
+from anchorkit.model.files import VOCABULARY, blaming, load_lexicon
 from anchorkit.text.vocabulary import Vocabulary
 
 FORMAT = 1

@@ -7,7 +7,6 @@ and 3, if the method has anchors, are the same texts anchored.
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import partial
 from itertools import permutations
 from pathlib import Path
 
@@ -20,7 +19,9 @@ from anchorkit.kernels.anchor import Anchorer, DeviceCorpus
 from anchorkit.kernels.anchor_native import anchoring_device
 from anchorkit.kernels.devices import choose_device, fast_precision
 from anchorkit.model.config import ModelConfig
-from anchorkit.model.folder import ENCODER, ModelFolder, Network, Route, load_weights, save_weights
+from anchorkit.model.files import ENCODER
+from anchorkit.model.folder import ModelFolder
+from anchorkit.model.network import Network, Route, load_weights
 from anchorkit.model.transformer import Transformer
 from anchorkit.pipeline.best import Best
 from anchorkit.pipeline.corpora import choose_held_out, usual_longest
@@ -28,22 +29,19 @@ from anchorkit.pipeline.files import Files
 from anchorkit.pipeline.inputs import read_inputs
 from anchorkit.pipeline.output import SCRATCH
 from anchorkit.pipeline.prepared import Prepared, inherit, lesson_role, prepare
+from anchorkit.pipeline.pretraining import pretraining_stage
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.supervisor import Stage, Supervisor
 from anchorkit.pipeline.teaching import Teacher
 from anchorkit.pipeline.without_network import train_without_network
 from anchorkit.progress import Say
 from anchorkit.team import Team
-from anchorkit.text.segments import segments
 from anchorkit.training.initialise import (
     initialise,
     start_by_reading_neighbours,
-    start_decoder_from_encoder,
 )
-from anchorkit.training.masked import HeldOutPieces, Masking, masked_loss
 from anchorkit.training.methods import METHODS, Materials, supervised
 from anchorkit.training.objectives import Objective
-from anchorkit.training.recipe import MAX_SENTENCE
 from anchorkit.training.texts import Text, Texts
 from anchorkit.translator import Translator
 
@@ -101,7 +99,7 @@ def train_network(
     )
     stages = [Stage("translation", recipe, objectives, model.loss, best.validate)]
     if settings.pretrains:
-        stages.insert(0, _pretraining(prepared, materials, texts, settings, out, team))
+        stages.insert(0, pretraining_stage(prepared, materials, texts, settings, out, team))
 
     every_text = [text for group in texts.values() for text in group]
     supervisor = Supervisor(model, best, every_text, settings, team, started, say)
@@ -177,29 +175,3 @@ def _criterion(prepared: Prepared) -> DevBleu | FluentRoundTrip:
     if prepared.samples is None:
         return DevBleu(prepared.held_out)
     return FluentRoundTrip(prepared.held_out, prepared.samples)
-
-
-def _pretraining(
-    prepared: Prepared,
-    materials: Materials,
-    texts: dict[str, Texts],
-    settings: Settings,
-    out: Path,
-    team: Team,
-) -> Stage:
-    model, recipe, read = materials.model, prepared.recipe, texts.get("pretraining", texts["text"])
-    held_out = {
-        code: [ids for line in lines for ids in segments(line, prepared.vocabulary, MAX_SENTENCE)]
-        for code, lines in prepared.held_out.items()
-    }
-
-    def finish() -> None:
-        if settings.pretrain == "xlm":
-            start_decoder_from_encoder(model)
-        team.led(lambda: save_weights(model, prepared.vocabulary, out / ENCODER))
-
-    objectives: list[Objective] = [Masking(text, recipe.stream) for text in read]
-    judge = HeldOutPieces(model, read, held_out, recipe.stream)
-    # Only a few of its tokens are targets, and there is no decoder to pay for.
-    larger = replace(recipe, batch_tokens=3 * recipe.batch_tokens)
-    return Stage("pretraining", larger, objectives, partial(masked_loss, model), judge, finish)

@@ -12,7 +12,7 @@ from filelock import BaseFileLock
 
 from anchorkit.errors import InputError
 from anchorkit.files import DRAFT, write_json
-from anchorkit.model.folder import MANIFEST
+from anchorkit.model.files import MANIFEST
 from anchorkit.pipeline.locks import LOCK, lock_folder, refusing
 
 SCRATCH, RECORD, SNAPSHOT = ".anchorkit-work", "run.json", "snapshot.safetensors"

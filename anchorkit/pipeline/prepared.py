@@ -15,7 +15,8 @@ from anchorkit.embeddings.pieces import piece_vectors
 from anchorkit.errors import InputError
 from anchorkit.files import replacing, write_bytes, write_json
 from anchorkit.kernels.noise import Noise
-from anchorkit.model.folder import VOCABULARY, ModelFolder
+from anchorkit.model.files import VOCABULARY
+from anchorkit.model.folder import ModelFolder
 from anchorkit.pipeline.corpora import store_parallel, store_text
 from anchorkit.pipeline.inputs import Inputs, Lines
 from anchorkit.pipeline.output import PREPARED

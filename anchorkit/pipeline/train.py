@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from anchorkit.dictionary.loading import Dictionaries
 from anchorkit.errors import InputError
-from anchorkit.model.folder import ENCODER
+from anchorkit.model.files import ENCODER
 from anchorkit.pipeline.files import ByLanguage, Files, digest
 from anchorkit.pipeline.inputs import read_inputs
 from anchorkit.pipeline.output import RECORD, SCRATCH, claim

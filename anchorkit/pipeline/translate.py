@@ -7,7 +7,7 @@ from anchorkit import __version__
 from anchorkit.dictionary.corrections import Glossaries
 from anchorkit.errors import InputError
 from anchorkit.files import is_ordinary
-from anchorkit.model.folder import translation_files
+from anchorkit.model.files import translation_files
 from anchorkit.pipeline.files import digest
 from anchorkit.pipeline.sharded import convert_file
 from anchorkit.progress import Say, to_stderr

@@ -11,7 +11,8 @@ from anchorkit import Anchorer, ExportedTranslator, GreedyDecoder, InputError, e
 from anchorkit.decoding.text import TextDecoder
 from anchorkit.kernels.tokens import padded, unpadded
 from anchorkit.model.choice import Choice
-from anchorkit.model.folder import ModelFolder, Network
+from anchorkit.model.folder import ModelFolder
+from anchorkit.model.network import Network
 from tests.cli.test_commands import ROOT, run
 from tests.example import held_out
 from tests.models import lively_model

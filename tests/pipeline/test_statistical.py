@@ -14,7 +14,7 @@ from safetensors.numpy import load_file, save_file
 
 import anchorkit
 from anchorkit import InputError, Translator
-from anchorkit.model.folder import STATISTICAL, TABLES
+from anchorkit.model.files import STATISTICAL, TABLES
 from tests.cli.test_commands import DICTIONARY, TEXTS, run
 from tests.example import DICTIONARIES, TEST, TEXT, held_out
 

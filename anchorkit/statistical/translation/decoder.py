@@ -16,7 +16,7 @@ from anchorkit.statistical.translation.tokens import UNKNOWN
 # A translation's score is the weighted sum of these. docs/statistical.md describes each.
 _SEARCH_FEATURES = ("word_model", "class_model", "distance", "turns")
 _SHAPE_FEATURES = ("class_share", "words", "phrases", "inserted", "dropped", "copied", "named")
-WEIGHTS = {
+WEIGHTS: dict[str, float] = {
     "word_model": 1.45,
     "class_model": 1.1,
     "distance": -0.28,
@@ -36,7 +36,8 @@ WEIGHTS = {
 }
 assert tuple(WEIGHTS) == _SEARCH_FEATURES + FEATURES + _SHAPE_FEATURES
 
-BEAM, QUICK_BEAM = 16, 6  # For translations to read, and to learn from.
+BEAM = 16  # For translations to read.
+QUICK_BEAM = 6  # For translations to learn from.
 REACH = 4  # How far beyond an untranslated word the next phrase may end.
 
 

@@ -81,16 +81,9 @@ class Direction:
         known = self._known(text)
 
         flat = list(chain.from_iterable(tokens))
-        flat_roles = list(chain.from_iterable(parts))
         is_term = np.array([token.key == TERM for token in flat], bool)
         known.ids[is_term] = EDGE  # No phrase holds it, so the term's options are its only ones.
-        is_name = np.array([role is Role.NAME for role in flat_roles], bool) & ~is_term
-        if self.kinship.capitals_carry:  # A word that always has a capital is a name anywhere.
-            is_name |= self._has_capital[text.ids] & np.array(
-                [r is Role.OPENS for r in flat_roles], bool
-            )
-        for n in np.flatnonzero(is_name[1:] & (known.ids[:-1] == UNKNOWN)).tolist():
-            is_name[n] |= flat_roles[n] is Role.OPENS  # A first name that opens the sentence.
+        is_name = self._names(list(chain.from_iterable(parts)), text, known, is_term)
         walls = self._walls[text.ids]
         needs: dict[tuple[str, bool], int] = {}
         keys = np.full(len(flat), -1)
@@ -118,6 +111,16 @@ class Direction:
         copies = np.isin(found.steps.ids, copying + self.decoder.table.targets.size)
         copies |= (first >= UNKNOWN) & (first < FIRST_WORD)
         return Searched(tokens, parts, found, copies, spellings, texts)
+
+    def _names(self, parts: list[Role], text: Rows, known: Rows, is_term: np.ndarray) -> np.ndarray:
+        """For each token, whether it is a name."""
+        is_name = np.array([role is Role.NAME for role in parts], bool) & ~is_term
+        opens = np.array([role is Role.OPENS for role in parts], bool)
+        if self.kinship.capitals_carry:  # A word that always has a capital is a name anywhere.
+            is_name |= self._has_capital[text.ids] & opens
+        # A first name that opens the sentence.
+        is_name[:-1] |= is_name[1:] & (known.ids[:-1] == UNKNOWN) & opens[:-1]
+        return is_name
 
     def _are_foreign(self, tokens: list[list[Token]]) -> np.ndarray:
         text = Rows.of(map(self.source.encode, tokens))
