@@ -64,16 +64,15 @@ def test_the_training_dictionary_changes_nothing_until_it_is_edited(model, tmp_p
     assert model.translate(lines, "en") == before
 
 
-@pytest.mark.parametrize("kind", ["dictionaries", "required"])
-def test_a_pair_works_backwards_only_for_a_word_that_is_new_to_the_model(model, kind):
+def test_an_entry_works_backwards_only_for_a_word_that_is_new_to_the_model(model):
     pairs = {"du": "the", "dudit": "in the", "toutou": "dog", "clébard": "mutt"}
-    backwards = model.corrected(**{kind: {"fr-en": pairs}}).terms("fr").terms.values()
+    backwards = model.corrected({"fr-en": pairs}).terms("fr").terms.values()
     has_learnt = model.folder.statistical or model.folder.network  # The dictionary lacks `the`.
     assert {term.source for term in backwards} == {
         "mutt",
         *([] if has_learnt else ["the", "in the"]),
     }
-    insisting = model.corrected(**{kind: {"fr-en": pairs, "en-fr": {"dog": "toutou"}}})
+    insisting = model.corrected({"fr-en": pairs, "en-fr": {"dog": "toutou"}})
     assert "toutou" in insisting.translate(["The dog sleeps."], "fr")[0].lower()
 
 

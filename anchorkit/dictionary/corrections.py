@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -30,13 +30,6 @@ class _Named(NamedTuple):
     dictionary: Dictionary
 
 
-class _Entry(NamedTuple):
-    file: str
-    key: str
-    word: str
-    translation: str
-
-
 @dataclass(frozen=True)
 class Corrections:
     lexicons: dict[str, Lexicon]  # The model's, by target language.
@@ -57,7 +50,7 @@ class Corrections:
         """`say` is told how many of each file's entries take effect."""
         added, demanded = list(_each(dictionaries, lexicons)), list(_each(required, lexicons))
         for code in lexicons:  # Refuses a conflict now, unless only inverting would make it one.
-            _required_terms(_forwards(demanded, code))
+            _required_terms([file for file in demanded if file.dictionary.source == code], code)
         for n, (name, dictionary) in enumerate(added):
             new, why = _news(dictionary, lexicons, trained)
             added[n] = _Named(name, replace(dictionary, pairs=new))
@@ -69,27 +62,18 @@ class Corrections:
         return cls(lexicons, added, demanded, is_common)
 
     def into(self, to: str) -> Terms:
-        terms: dict[str, Term] = {}
-        for _, key, word, translation in self._entries(self.added, to):
+        [source] = set(self.lexicons) - {to}
+        trained, terms = self.lexicons[to], dict[str, Term]()
+
+        def is_new(word: str) -> bool:  # Or `du → the` would turn every `the` into `du`.
+            return _trained_key(word) not in trained.anchors and not self.is_common(word, source)
+
+        for _, key, word, translation in _entries(self.added, source, is_new):
             term = terms.setdefault(key, Term(word, (), False))
             if translation not in term.translations:
                 terms[key] = term._replace(translations=(*term.translations, translation))
-        terms |= _required_terms(self._entries(self.required, to))
-        return Terms(terms.values(), self.lexicons[to])
-
-    def _entries(self, files: Sequence[_Named], to: str) -> Iterator[_Entry]:
-        """A pair works backwards only for a word that nothing else translates.
-
-        Otherwise `du → the` would turn every `the` into `du`.
-        """
-        [source] = set(self.lexicons) - {to}
-        yield from (forwards := list(_forwards(files, source)))
-        own, trained = {entry.key for entry in forwards}, self.lexicons[to].anchors
-        for name, dictionary in files:
-            for translation, word in dictionary.pairs if dictionary.target == source else []:
-                has_entry = (key := term_key(word)) in own or _trained_key(word) in trained
-                if not (has_entry or self.is_common(word, source)):
-                    yield _Entry(f"{name} (inverted)", key, word, translation)
+        terms |= _required_terms(self.required, source)
+        return Terms(terms.values(), trained)
 
 
 def _each(given: Glossaries, lexicons: dict[str, Lexicon]) -> Iterator[_Named]:
@@ -173,16 +157,25 @@ def _trained_key(word: str) -> str:
     return phrase_key(split_words(word))
 
 
-def _forwards(files: Sequence[_Named], source: str) -> Iterator[_Entry]:
+def _entries(
+    files: Sequence[_Named], source: str, may_invert: Callable[[str], bool] = lambda word: True
+) -> Iterator[tuple[str, str, str, str]]:
+    """Each pair's file, key, word and translation. Inverted pairs are for words that have none."""
+    own = set()
     for name, dictionary in files:
         for word, translation in dictionary.pairs if dictionary.source == source else []:
-            yield _Entry(name, term_key(word), word, translation)
+            own.add(key := term_key(word))
+            yield name, key, word, translation
+    for name, dictionary in files:
+        for translation, word in dictionary.pairs if dictionary.target == source else []:
+            if (key := term_key(word)) not in own and may_invert(word):
+                yield f"{name} (inverted)", key, word, translation
 
 
-def _required_terms(entries: Iterable[_Entry]) -> dict[str, Term]:
+def _required_terms(files: Sequence[_Named], source: str) -> dict[str, Term]:
     terms: dict[str, Term] = {}
     names: dict[str, str] = {}
-    for name, key, word, translation in entries:
+    for name, key, word, translation in _entries(files, source):
         [earlier] = terms.setdefault(key, Term(word, (translation,), True)).translations
         other = names.setdefault(key, name)
         if opening(earlier) != opening(translation):
