@@ -9,7 +9,6 @@ from torch import Tensor
 
 from anchorkit.dictionary.direction import check_direction
 from anchorkit.dictionary.entries import Dictionary
-from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.embeddings.vectors import MAX_TOKENS, WordVectors, common_words, is_word
 from anchorkit.errors import InputError
 from anchorkit.kernels.devices import choose_device
@@ -30,8 +29,8 @@ _USES = 10  # A line is encoded if one of its words has been seen less often tha
 
 def open_model(
     path: PathLike, surveys: Mapping[str, Survey], device: str
-) -> tuple[Network, dict[str, Lexicon]]:
-    """A model's network and lexicons, once it is sure that the texts are in its languages."""
+) -> tuple[Network, ModelFolder]:
+    """A model's network and folder, once it is sure that the texts are in its languages."""
     folder = ModelFolder.load(Path(path))
     if folder.network is None:
         raise InputError(f"{path}: a {folder.method} model has no network to look into.")
@@ -50,7 +49,7 @@ def open_model(
             "Swap the two."
         ) from None
     folder.network.model.to(choose_device(device))
-    return folder.network, folder.anchors
+    return folder.network, folder
 
 
 def batches(rows: Iterable[list[int]]) -> Iterator[list[list[int]]]:

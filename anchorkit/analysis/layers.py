@@ -44,12 +44,10 @@ def layer_similarity(
         code: Survey.of(pair[n] for pair in pairs.values())
         for n, code in enumerate([source, target])
     }
-    network, lexicons = open_model(model, surveys, device)
+    network, folder = open_model(model, surveys, device)
     encode, route = network.vocabulary.encode, network.routes[target]
-    anchorer, limit = (
-        Anchorer(lexicons[target], network.vocabulary),
-        network.model.config.max_length,
-    )
+    anchorer = Anchorer(folder.anchors[target], network.vocabulary)
+    limit = network.model.config.max_length
 
     # Sums are enough: the sum over all pairings is the product of the two sides' sums.
     matched = source_sum = target_sum = torch.zeros((), dtype=torch.float64)

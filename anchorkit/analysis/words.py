@@ -76,9 +76,11 @@ class WordSpace:
         surveys = _surveys(text, to)
         source, target = surveys
         given = _joined(dictionaries, surveys).pairs if dictionaries else []
-        network, lexicons = open_model(model, surveys, device)
+        network, folder = open_model(model, surveys, device)
         x, y = (word_states(network, code, text[code], surveys[code]) for code in surveys)
-        forwards, backwards = (list(lexicons[code].anchors.values()) for code in (target, source))
+        forwards, backwards = (
+            list(folder.lexicons[code].anchors.values()) for code in (target, source)
+        )
         return cls(surveys, x, y, given + forwards, backwards)
 
     @classmethod

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import regex
 
-from anchorkit import InputError, Translator
+from anchorkit import InputError, Translator, WordSpace
 from anchorkit.decoding.text import TextDecoder
 from anchorkit.model.choice import Choice
 from anchorkit.pipeline import neural
@@ -78,6 +78,11 @@ def test_only_rare_words_are_anchored(both):
     every, rare = (rare_word_anchors(direction, n).anchors for n in (10**6, 6))
     assert every[" chat"] == ("chat", "cat") and rare == both.folder.anchors["en"].anchors
     assert " le" in every.keys() - rare.keys() and rare.items() < every.items()
+
+
+def test_analysis_tells_the_dictionary_from_the_networks_anchors(run, tmp_path):
+    lacking = WordSpace.of_model(run[0], excerpt(tmp_path, 400), device="cpu").lacking()
+    assert "le" in lacking and "professeur" not in lacking
 
 
 def test_a_killed_run_translates_and_resumes_to_the_same_bits(run, tmp_path, monkeypatch, often):  # noqa: F811
