@@ -8,6 +8,7 @@ from anchorkit.translator import Translator
 # The BLEU of the network's translations against its teacher's.
 _LEAST_AGREEMENT, _FULL_AGREEMENT = 20, 60
 _FULL_WEIGHT = 0.8
+_FEWEST_LINES = 100  # On fewer, the network could beat its teacher by luck.
 
 
 class Referee:
@@ -27,7 +28,7 @@ class Referee:
         wanted = self.lines[to]
         given = lines if self.are_parallel else self.teacher(wanted, source)
         alone, teacher = (bleu(way(given, to), wanted, to) for way in (network, self.teacher))
-        if alone > teacher:
+        if alone > teacher and len(wanted) >= _FEWEST_LINES:
             rescoring = self.translator.using("rescored", weight)
             if alone >= (rescored := bleu(rescoring.translate(given, to), wanted, to)):
                 test = "On the dev set" if self.are_parallel else "In restoring held-out text"

@@ -150,11 +150,13 @@ def test_a_wrong_choice_in_the_manifest_is_refused(run, tmp_path, choice):
 
 
 def test_the_referee_follows_what_the_network_has_shown(both):
-    lines = {code: held_out(code)[:30] for code in ("fr", "en")}
+    lines = {code: held_out(code) for code in ("fr", "en")}
     teacher, references = both.using("statistical"), dict(zip(*lines.values(), strict=True))
 
-    def choose(network, are_parallel=True):
-        return Referee(both, lines, are_parallel).choose(network, "fr", "en")
+    def choose(network, are_parallel=True, count=100):
+        return Referee(both, {c: own[:count] for c, own in lines.items()}, are_parallel).choose(
+            network, "fr", "en"
+        )
 
     def perfect(given, _):
         return [references.get(line, "") for line in given]
@@ -164,5 +166,5 @@ def test_the_referee_follows_what_the_network_has_shown(both):
 
     assert choose(lambda given, _: given).system == "statistical"
     assert choose(teacher.translate) == Choice("rescored", 0.8, choose(imitating).reason)
-    assert choose(perfect).system == "network"
+    assert choose(perfect).system == "network" != choose(perfect, count=5).system
     assert choose(perfect, are_parallel=False).system == "rescored"  # Nothing shows that it is.
