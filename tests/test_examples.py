@@ -1,0 +1,15 @@
+from examples import own_loop, own_objective
+
+
+def test_the_example_of_a_whole_loop_learns():
+    losses = own_loop.main(steps=20)
+    assert max(losses[-2:]) < 0.85 * min(losses[:2])
+
+
+def test_the_examples_objective_joins_the_loop(tmp_path, monkeypatch):
+    made, pairs = [], own_objective.Unanchor.pairs
+    monkeypatch.setattr(
+        own_objective.Unanchor, "pairs", lambda *a: made.append(pairs(*a)) or made[-1]
+    )
+    own_objective.main(tmp_path / "model", steps=4)
+    assert {(p.source_language, p.target_language) for p in made} == {(2, 0), (3, 1)}
