@@ -123,6 +123,6 @@ def check_languages(paths: ByLanguage, sides: Lines, surveys: dict[str, Survey],
 
 def _describe(dictionary: Dictionary, lexicon: Lexicon, inverted: bool) -> str:
     name = f"{dictionary.source}-{dictionary.target}" + (" (inverted)" if inverted else "")
-    skipped = f", {len(dictionary.skipped):,} rows skipped" if dictionary.skipped else ""
+    skipped = f", rows skipped: {len(dictionary.skipped):,}" if dictionary.skipped else ""
     entries = f"{len(lexicon.anchors):,} entries, {len(dictionary.pairs):,} translations"
     return f"Dictionary {name}: {entries}{skipped}"

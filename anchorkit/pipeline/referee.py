@@ -7,7 +7,7 @@ from anchorkit.translator import Translator
 
 # The BLEU of the network's translations against its teacher's.
 _LEAST_AGREEMENT, _FULL_AGREEMENT = 20, 60
-_FULL_WEIGHT = 0.8
+_LEAST_WEIGHT, _FULL_WEIGHT = 0.2, 0.8  # Less would change too little to be worth the time.
 _FEWEST_LINES = 100  # On fewer, the network could beat its teacher by luck.
 
 
@@ -21,7 +21,8 @@ class Referee:
     def choose(self, network: Translate, source: str, to: str) -> Choice:
         lines = self.lines[source]
         agreement = bleu(network(lines, to), self.teacher(lines, to), to)
-        weight = round(_FULL_WEIGHT * min(1, agreement / _FULL_AGREEMENT) ** 3, 3)
+        earned = _FULL_WEIGHT * min(1, agreement / _FULL_AGREEMENT) ** 3
+        weight = round(max(_LEAST_WEIGHT, earned), 3)
 
         # Without a dev set, the test is to restore real text from the teacher's translation of it.
         # The teacher has learnt from those very lines, so only a far better network passes.

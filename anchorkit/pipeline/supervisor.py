@@ -33,7 +33,7 @@ from anchorkit.training.updater import Loss, Updater
 
 SNAPSHOT_SECONDS = 15  # At least this long between snapshots,
 _SNAPSHOT_SHARE = 0.01  # and at most this share of the time spent on them.
-_CLOSING_SECONDS = 4  # To load the result, and for the process to start and end.
+_CLOSING_SECONDS = 6  # To load the result, and for the process to start and end.
 
 
 @dataclass(frozen=True)
