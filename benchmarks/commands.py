@@ -2,7 +2,8 @@
 
 python -m benchmarks.commands --bitext FILE --dictionary FILE --network DIR --statistical DIR
 
-The bitext has 100,000 lines of `English ||| French`, and the rest are fr-en.
+The bitext has 100,000 lines of `English ||| French`, and the rest are fr-en. The statistical model
+is one of the default method.
 """
 
 import argparse
@@ -25,7 +26,8 @@ _FILES = "--to en --input fr --output out"
 COMMANDS = {
     "`translate`, network": (300, f"translate {{network}} {_FILES}"),
     "`translate`, network, beam 4": (200, f"translate {{network}} {_FILES} --beam 4"),
-    "`translate`, statistical": (1000, f"translate {{statistical}} {_FILES}"),
+    "`translate`, statistical": (1000, f"translate {{statistical}} {_FILES} --system statistical"),
+    "`translate`, rescored": (300, f"translate {{statistical}} {_FILES} --system rescored"),
     "`train`, word by word": (5000, f"train {_GIVEN} --method word-by-word --out words"),
     "`translate`, word by word": (5000, f"translate words {_FILES}"),
     "`train`, statistical": (1000, f"train {_GIVEN} --method statistical --out phrases"),

@@ -1,6 +1,7 @@
 """Runs lines of text through the network: segment, anchor, batch by length, decode, rejoin."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -16,8 +17,8 @@ from anchorkit.kernels.devices import choose_device, fast_precision
 from anchorkit.kernels.tokens import padded, unpadded
 from anchorkit.model.config import ModelConfig
 from anchorkit.model.network import Network, Route
-from anchorkit.text.segments import fit, halves, rejoin
-from anchorkit.text.verbatim import Verbatim
+from anchorkit.text.segments import halves, rejoin
+from anchorkit.text.sentencewise import Sentencewise, Step, reframed
 
 # The most sentences and source tokens in a batch. Beams count as sentences.
 _BATCH = {"cpu": (256, 4096), "cuda": (4096, 131_072)}
@@ -36,8 +37,7 @@ class TextDecoder:
         self.network, self.lexicons, self.greedy = network, lexicons, greedy
         self._beam: BeamDecoder | None = None
         self.anchorers = anchorers or {}  # By target language, each built when first needed.
-        self._verbatim = Verbatim(network.vocabulary)
-        self._lacks_curly_apostrophe = "’".encode() not in network.vocabulary.spellings
+        self._text = Sentencewise(network.vocabulary)
 
     @classmethod
     def frozen(
@@ -51,10 +51,12 @@ class TextDecoder:
     def translate(self, lines: list[str], to: str, beam: int, terms: Terms = NO_TERMS) -> list[str]:
         frames = [terms.frames(line) for line in lines]
         cores = [frame.core for line in frames for frame in line]
-        special = self._translate_terms(list(filter(terms.find, cores)), to, beam, terms)
-        plain = iter(self._translate_sentences([c for c in cores if c not in special], to, beam))
-        done = (special[core] if core in special else next(plain) for core in cores)
-        return [rejoin([frame.around(next(done)) for frame in line]) for line in frames]
+        route = self.network.routes[to]
+        anchor, search = partial(self._anchor, to=to), partial(self._decode, route=route, beam=beam)
+        special = self._translate_terms(list(filter(terms.find, cores)), to, search, terms)
+        others = [core for core in cores if core not in special]
+        plain = iter(self._text.translate_cores(others, route.longest, anchor, search))
+        return reframed(frames, (special[c] if c in special else next(plain) for c in cores))
 
     def score(
         self, sentences: list[str], translations: list[list[str]], to: str
@@ -64,8 +66,10 @@ class TextDecoder:
         It is 0 for all those of a sentence that is longer than the network can be trusted with.
         """
         vocabulary, route = self.network.vocabulary, self.network.routes[to]
-        sources = [vocabulary.encode(self._plain(text)) for text in sentences]
-        targets = [[vocabulary.encode(self._plain(text)) for text in own] for own in translations]
+        sources = [vocabulary.encode(self._text.respelt(text)) for text in sentences]
+        targets = [
+            [vocabulary.encode(self._text.respelt(text)) for text in own] for own in translations
+        ]
         sources = self._anchor([ids if len(ids) <= route.longest else [] for ids in sources], to)
         for n, own in enumerate(targets):
             if len(own) == 1 or max(map(len, [sources[n], *own])) > ModelConfig.max_length:
@@ -73,10 +77,8 @@ class TextDecoder:
         scores = [np.zeros(len(own)) for own in targets]
         for batch in self._batches(sources, _LIVE_ROWS):
             sizes, rows = [len(targets[n]) for n in batch], [t for n in batch for t in targets[n]]
-            source, owners = (
-                padded([sources[n] for n in batch]),
-                np.arange(len(batch)).repeat(sizes),
-            )
+            source = padded([sources[n] for n in batch])
+            owners = np.arange(len(batch)).repeat(sizes)
             languages = route.source_language, route.target_language
             found = score(self.greedy, source, padded(rows), owners, languages)
             found += _TOKEN_BONUS * np.array([len(ids) for ids in rows])
@@ -84,15 +86,8 @@ class TextDecoder:
                 scores[n] = own_scores
         return scores
 
-    def _translate_sentences(self, texts: list[str], to: str, beam: int) -> list[str]:
-        vocabulary, route = self.network.vocabulary, self.network.routes[to]
-        parts = [list(fit(self._plain(text), vocabulary, route.longest)) for text in texts]
-        sources = self._anchor([ids for sentence in parts for ids in sentence], to)
-        remaining = iter(self._mended(sources, self._texts(sources, route, beam), route, beam))
-        return [rejoin(list(islice(remaining, len(sentence)))) for sentence in parts]
-
     def _translate_terms(
-        self, texts: list[str], to: str, beam: int, terms: Terms
+        self, texts: list[str], to: str, search: Step, terms: Terms
     ) -> dict[str, str]:
         """The translation of each of these sentences, which have terms."""
         if not texts:
@@ -103,38 +98,21 @@ class TextDecoder:
             spans = [match[:2] for match in terms.find(text)]
             parts[text] = [
                 Draft(part, terms.find(part), vocabulary, self.lexicons[to])
-                for part, _ in halves(self._plain(text), vocabulary, route.longest, spans)
+                for part, _ in halves(self._text.respelt(text), vocabulary, route.longest, spans)
             ]
         drafts = [draft for sentence in parts.values() for draft in sentence]
         anchored = iter(self._anchor([ids for draft in drafts for ids in draft.rest], to))
         for draft in drafts:
             draft.rest = list(islice(anchored, len(draft.rest)))
         while drafts := [draft for draft in drafts if draft.translation is None]:
-            outputs = self._texts([draft.source() for draft in drafts], route, beam)
+            outputs = map(vocabulary.decode, search([draft.source() for draft in drafts]))
             # Before mending, which would leave a term's wrong translation standing beside it.
             tried = zip(drafts, outputs, strict=True)
             good = [(draft, text) for draft, text in tried if draft.kept_in(text) is not None]
-            mended = self._mended([d.source() for d, _ in good], [t for _, t in good], route, beam)
+            mended = self._text.mended([d.source() for d, _ in good], [t for _, t in good], search)
             for (draft, _), text in zip(good, mended, strict=True):
                 draft.finish(text)
         return {text: rejoin([d.translation or "" for d in own]) for text, own in parts.items()}
-
-    def _plain(self, text: str) -> str:
-        return text.replace("’", "'") if self._lacks_curly_apostrophe else text
-
-    def _texts(self, sources: list[list[int]], route: Route, beam: int) -> list[str]:
-        return list(map(self.network.vocabulary.decode, self._decode(sources, route, beam)))
-
-    def _mended(
-        self, sources: list[list[int]], texts: list[str], route: Route, beam: int
-    ) -> list[str]:
-        """Where a number or an address was lost, translate the rest alone and put it back."""
-        vocabulary, verbatim = self.network.vocabulary, self._verbatim
-        again = [n for n, text in enumerate(texts) if not verbatim.survived(sources[n], text)]
-        outputs = self._decode([verbatim.without(sources[n]) for n in again], route, beam)
-        for n, output in zip(again, outputs, strict=True):
-            texts[n] = vocabulary.decode(verbatim.put_back(sources[n], output))
-        return texts
 
     def _anchor(self, sources: list[list[int]], to: str) -> list[list[int]]:
         if to not in self.anchorers:

@@ -128,6 +128,16 @@ def test_paragraphs_without_full_stops_still_make_lessons(tmp_path):
     assert len(regex.findall(r"text: \d\d pairs to train on; lines left out: none", said)) == 2
 
 
+@pytest.mark.gpu
+def test_a_gpu_trains_and_rescores_as_the_cpu_does(tmp_path):
+    train(tmp_path / "model", **options(tmp_path), device="cuda")
+    on_gpu, on_cpu = (
+        Translator.load(tmp_path / "model", device, "fp32", "rescored").n_best(LINES, "en", 1)
+        for device in ("cuda", "cpu")
+    )
+    assert [b.score for [b] in on_gpu] == pytest.approx([b.score for [b] in on_cpu], abs=0.05)
+
+
 def test_a_short_budget_goes_to_the_statistical_system(tmp_path):
     changes = {**options(tmp_path), "steps": None, "minutes": 0.5}
     translator, said = train(tmp_path / "model", **changes)
