@@ -128,7 +128,7 @@ def test_the_statistical_search_fits_a_term_into_its_sentence(models):
 def test_a_networks_wrong_word_is_replaced(models, monkeypatch, changes, wanted):
     vocabulary = models["network"].folder.network.vocabulary
 
-    def decode(_, sources, *__):
+    def decode(_, sources, **__):
         texts = (vocabulary.decode(ids).split() for ids in sources)
         return [vocabulary.encode(" ".join(changes.get(w, w) for w in text)) for text in texts]
 

@@ -33,7 +33,8 @@ from anchorkit.training.updater import Loss, Updater
 
 SNAPSHOT_SECONDS = 15  # At least this long between snapshots,
 _SNAPSHOT_SHARE = 0.01  # and at most this share of the time spent on them.
-_CLOSING_SECONDS = 6  # To load the result, and for the process to start and end.
+_CLOSING_SECONDS = 4  # To load the result, and for the process to start and end.
+_TEACHER_SECONDS = 2  # More, to load a statistical system too.
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,8 @@ class Supervisor:
             left = settings.steps - self.place.earlier_updates
             steps = max(1, int(share * left))
         if settings.minutes is not None:
-            deadline = settings.deadline(self.started) - _CLOSING_SECONDS - REPORT_SECONDS
+            closing = _CLOSING_SECONDS + REPORT_SECONDS + _TEACHER_SECONDS * settings.is_taught
+            deadline = settings.deadline(self.started) - closing
             seconds = team.led(lambda: share * (deadline - time.monotonic()))
         precision, seed = fast_precision(device), hash((settings.seed, self.place.stage, team.rank))
         torch.manual_seed(seed)  # For a GPU's generator. The loop seeds the CPU's.
