@@ -44,7 +44,7 @@ COMMANDS = {
     "`lm convert`, to .gz": (5000, "lm convert lm --output lm.gz"),
     "`lm score`": (5000, "lm score lm --input en"),
     "`lm perplexity`": (5000, "lm perplexity lm --input en"),
-    "`lm unscramble`": (1000, "lm unscramble lm --input bags"),
+    "`lm unscramble`": (5000, "lm unscramble lm --input bags"),
     "`analyze coverage`": (5000, f"analyze coverage {_GIVEN}"),
     "`analyze induce`": (1000, f"analyze induce {_TEXTS} --output induced.tsv"),
     "`analyze words`": (300, f"analyze words {{network}} {_TEXTS}"),
