@@ -75,7 +75,9 @@ class TextDecoder:
             if len(own) == 1 or max(map(len, [sources[n], *own])) > ModelConfig.max_length:
                 sources[n] = []
         scores = [np.zeros(len(own)) for own in targets]
-        for batch in self._batches(sources, _LIVE_ROWS):
+        on_gpu = self.network.model.device.type == "cuda"  # It reserves room for every translation.
+        width = max(map(len, targets), default=1) if on_gpu else _LIVE_ROWS
+        for batch in self._batches(sources, width):
             sizes, rows = [len(targets[n]) for n in batch], [t for n in batch for t in targets[n]]
             source = padded([sources[n] for n in batch])
             owners = np.arange(len(batch)).repeat(sizes)

@@ -30,6 +30,7 @@ from anchorkit.pipeline.inputs import read_inputs
 from anchorkit.pipeline.output import SCRATCH
 from anchorkit.pipeline.prepared import Prepared, inherit, lesson_role, prepare
 from anchorkit.pipeline.pretraining import pretraining_stage
+from anchorkit.pipeline.referee import FEWEST_LINES
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.supervisor import Stage, Supervisor
 from anchorkit.pipeline.teaching import Teacher
@@ -69,7 +70,7 @@ def train_network(
     recipe, vocabulary = prepared.recipe, prepared.vocabulary
 
     torch.manual_seed(settings.seed)
-    anchorers = {to: Anchorer(lexicon, vocabulary) for to, lexicon in prepared.lexicons.items()}
+    anchorers = {to: Anchorer(lexicon, vocabulary) for to, lexicon in prepared.anchors.items()}
     texts = _texts(prepared, anchorers if settings.anchors else {}, device, team)
     tags = len(list(texts["text"]))
     config = ModelConfig.preset(
@@ -87,16 +88,18 @@ def train_network(
     decoder = GreedyDecoder(model, precision)
     lessons = [
         (own.anchored[source], own.plain[target])
-        for source, target in permutations(prepared.lexicons)
+        for source, target in permutations(prepared.anchors)
         if (own := texts.get(lesson_role(target)))
     ]
     materials = Materials(model, vocabulary, decoder, recipe, texts["text"], lessons)
     objectives = METHODS[settings.method](materials)
     objectives += supervised(texts["parallel"], materials) if "parallel" in texts else []
     objectives += more_objectives(materials) if more_objectives else []
-    best = Best(
-        _translator(prepared, settings, materials, anchorers, out), _criterion(prepared), out
-    )
+    teacher = None
+    if settings.is_taught and team.leads:  # The others never validate, and a teacher is large.
+        teacher = ModelFolder.load(out, "statistical")
+    translator = _translator(prepared, settings, materials, anchorers, teacher)
+    best = Best(translator, _criterion(prepared), out)
     stages = [Stage("translation", recipe, objectives, model.loss, best.validate)]
     if settings.pretrains:
         stages.insert(0, pretraining_stage(prepared, materials, texts, settings, out, team))
@@ -131,6 +134,9 @@ def _prepare(
             return False
         assert folder.statistical
         teacher = Teacher(folder.statistical, deadline, settings.seed)
+        if inputs.dev and min(map(len, inputs.dev.values())) < FEWEST_LINES:
+            say(f"With under {FEWEST_LINES} pairs, the dev set is only scored in the report.")
+            inputs = replace(inputs, dev=None)
     prepare(inputs, held_out, teacher, settings, on_gpu, out / SCRATCH, say)
     return True
 
@@ -138,7 +144,7 @@ def _prepare(
 def _texts(
     prepared: Prepared, anchorers: dict[str, Anchorer], device: torch.device, team: Team
 ) -> dict[str, Texts]:
-    no_anchors, languages, texts = Anchorer({}, prepared.vocabulary), list(prepared.lexicons), {}
+    no_anchors, languages, texts = Anchorer({}, prepared.vocabulary), list(prepared.anchors), {}
     for role, corpora in prepared.corpora.items():
         plain, anchored = {}, {}
         for n, code in enumerate(languages):
@@ -155,20 +161,20 @@ def _translator(
     settings: Settings,
     materials: Materials,
     anchorers: dict[str, Anchorer],
-    out: Path,
+    teacher: ModelFolder | None,
 ) -> Translator:
     routes, texts = {}, materials.texts
     for source, target in zip(texts.plain, reversed(texts.plain), strict=True):
         longest = usual_longest(prepared.corpora["text"][source])
         tags = texts.anchored[source].language, texts.plain[target].language
         routes[target] = Route(*tags, longest)
-    network, lexicons = Network(materials.model, prepared.vocabulary, routes), prepared.lexicons
-    folder = ModelFolder(settings.method, lexicons, pairs=prepared.pairs)
-    if settings.is_taught:
-        folder = replace(ModelFolder.load(out, "statistical"), own_anchors=lexicons, choices={})
-        folder.lexicons = {to: folder.lexicons[to] for to in lexicons}  # In the tags' order.
+    network, anchors = Network(materials.model, prepared.vocabulary, routes), prepared.anchors
+    folder = ModelFolder(settings.method, anchors, pairs=prepared.pairs)
+    if teacher:
+        lexicons = {to: teacher.lexicons[to] for to in anchors}  # In the tags' order.
+        folder = replace(teacher, lexicons=lexicons, own_anchors=anchors, choices={})
     folder.network, folder.training = network, {"recipe": asdict(prepared.recipe)}
-    return Translator(folder, TextDecoder(network, lexicons, materials.decoder, anchorers))
+    return Translator(folder, TextDecoder(network, anchors, materials.decoder, anchorers))
 
 
 def _criterion(prepared: Prepared) -> DevBleu | FluentRoundTrip:

@@ -35,7 +35,7 @@ _VECTORS = "vectors.npy"
 class Prepared:
     recipe: Recipe
     vocabulary: Vocabulary
-    lexicons: dict[str, Lexicon]  # The anchors, by target language, in the order of the tags.
+    anchors: dict[str, Lexicon]  # The network's, by target language, in the order of the tags.
     held_out: Lines  # To judge checkpoints by.
     samples: Lines | None  # Of each text, unless the held-out lines are a dev set.
     # By role: "text", and maybe "parallel", "pretraining" and each language's `lesson_role`.
@@ -51,15 +51,14 @@ class Prepared:
     def load(cls, scratch: Path) -> "Prepared":
         index = json.loads((scratch / PREPARED).read_bytes())
         folder = ModelFolder.load(scratch)
-        lexicons = folder.lexicons
         corpora = {
-            role: {code: Corpus.open(scratch / f"{role}.{code}") for code in lexicons}
+            role: {code: Corpus.open(scratch / f"{role}.{code}") for code in folder.lexicons}
             for role in index["roles"]
         }
         return cls(
             Recipe(**{**index["recipe"], "noise": Noise(**index["recipe"]["noise"])}),
             Vocabulary((scratch / VOCABULARY).read_bytes()),
-            lexicons,
+            folder.lexicons,
             index["held_out"],
             index["samples"],
             corpora,
@@ -108,15 +107,16 @@ def prepare(
         with replacing(scratch / _VECTORS) as file:
             np.save(file, _mapped_vectors(inputs, settings, vocabulary))
 
-    lexicons = {to: inputs.lexicons[to] if settings.anchors else Lexicon({}) for to in languages}
+    anchors = {to: inputs.lexicons[to] if settings.anchors else Lexicon({}) for to in languages}
     if teacher:
+        say("The statistical system is translating the texts, for the network to learn from.")
         most = (settings.steps or math.inf) * recipe.batch_tokens
         for code, sides in teacher.lessons(inputs, held_out, vocabulary, most).items():
             roles.append(lesson_role(code))
             stored = store_parallel(sides, vocabulary, scratch / roles[-1])
             say(f"The statistical system's translation of the {code} text: {stored}")
-        lexicons |= teacher.anchors(recipe.rare)
-    ModelFolder(settings.method, lexicons, pairs=inputs.pairs).save(scratch)
+        anchors |= teacher.anchors(recipe.rare)
+    ModelFolder(settings.method, anchors, pairs=inputs.pairs).save(scratch)
     write_bytes(scratch / VOCABULARY, vocabulary.serialised)
     samples = None if inputs.dev else {code: survey.sample for code, survey in surveys.items()}
     index = {"roles": roles, "held_out": inputs.dev or held_out, "samples": samples}

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from anchorkit.dictionary.lexicon import Lexicon
 from anchorkit.pipeline.inputs import Inputs, Lines
-from anchorkit.pipeline.statistical import MOST_WORDS
 from anchorkit.statistical.translation.anchors import rare_word_anchors
 from anchorkit.statistical.translation.decoder import QUICK_BEAM
 from anchorkit.statistical.translation.language import plain_sentences
@@ -15,7 +14,7 @@ from anchorkit.statistical.translation.system import StatisticalSystem
 from anchorkit.text.segments import halves
 from anchorkit.text.survey import evenly_spaced
 from anchorkit.text.vocabulary import Vocabulary
-from anchorkit.training.recipe import MAX_SENTENCE
+from anchorkit.training.recipe import MAX_SENTENCE, MOST_LESSON_WORDS
 
 _SHARE = 0.15  # Of the time that is left. The network's own translations later cover the rest.
 # More than can be translated, so that a large text isn't read for nothing.
@@ -42,7 +41,8 @@ class Teacher:
     ) -> dict[str, Lines]:
         """For each language, up to `words` of its real sentences beside their translations."""
         seconds = max(1, _SHARE * (self.deadline - time.monotonic()))
-        stop, most = time.monotonic() + seconds, min(MOST_WORDS, words, seconds * _WORDS_A_SECOND)
+        stop = time.monotonic() + seconds
+        most = min(MOST_LESSON_WORDS, words, seconds * _WORDS_A_SECOND)
         real, others = {}, dict(zip(inputs.surveys, reversed(inputs.surveys), strict=True))
         for code, survey in inputs.surveys.items():
             excluded = set(held_out[code])

@@ -13,6 +13,7 @@ from anchorkit.model.choice import Choice
 from anchorkit.pipeline import neural
 from anchorkit.pipeline.referee import Referee
 from anchorkit.statistical.translation.anchors import rare_word_anchors
+from anchorkit.training.recipe import taught_recipe
 from tests.example import TEST, held_out
 from tests.pipeline.runs import excerpt, train, weights
 from tests.pipeline.test_resuming import Killed, at_update, kill, often  # noqa: F401
@@ -159,7 +160,31 @@ def test_a_wrong_choice_in_the_manifest_is_refused(run, tmp_path, choice):
         Translator.load(out)
 
 
-def test_the_referee_follows_what_the_network_has_shown(both):
+def test_a_few_dev_lines_are_scored_but_decide_nothing(run, tmp_path):
+    dev = {code: tmp_path / f"dev.{code}" for code in TEST}
+    for code, path in dev.items():
+        path.write_text("\n".join(held_out(code)[:5]), "utf-8")
+    _, said = train(tmp_path / "model", **options(tmp_path), dev=dev)
+    assert "the dev set is only scored in the report" in said
+    assert weights(tmp_path / "model") == weights(run[0])
+    assert "chrF" in (tmp_path / "model" / "report.html").read_text("utf-8")
+
+
+def test_the_recipe_allows_for_text_that_the_lessons_dont_reach():
+    covered, large = (taught_recipe(words, True, 60, None) for words in (10**7, 10**8))
+    assert (covered.cross_from, large.cross_from) == (0.5, 0.1)
+    assert large.dropout == covered.dropout == 0.3
+    on_cpu = taught_recipe(10**8, False, None, None)  # It won't even get through the lessons.
+    assert (on_cpu.cross_from, on_cpu.dropout, on_cpu.interval) == (0.5, 0.1, 1000)
+
+
+def test_the_referee_follows_what_the_network_has_shown(both, monkeypatch):
+    penalty = 0  # For each place nearer the top of the teacher's list.
+
+    def score(_, sentences, translations, to):
+        return [penalty * np.arange(len(own)) for own in translations]
+
+    monkeypatch.setattr(TextDecoder, "score", score)
     lines = {code: held_out(code) for code in ("fr", "en")}
     teacher, references = both.using("statistical"), dict(zip(*lines.values(), strict=True))
 
@@ -178,3 +203,6 @@ def test_the_referee_follows_what_the_network_has_shown(both):
     assert choose(teacher.translate) == Choice("rescored", 0.8, choose(imitating).reason)
     assert choose(perfect).system == "network" != choose(perfect, count=5).system
     assert choose(perfect, are_parallel=False).system == "rescored"  # Nothing shows that it is.
+    penalty = 1000
+    harmful = choose(teacher.translate)
+    assert harmful.system == "statistical" and "On the dev set" in harmful.reason

@@ -39,6 +39,7 @@ class Searched(NamedTuple):
     copies: np.ndarray  # By step: whether it copies its word.
     spellings: dict[str, str]  # How the target's script writes the words that may be copied.
     term_texts: dict[int, str]  # By entry, for those that translate a user's term.
+    is_foreign: np.ndarray  # By sentence: whether it is in another language.
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,17 @@ class Direction:
         self, sentences: Sequence[str], count: int = 1, beam: int = BEAM, terms: Terms = NO_TERMS
     ) -> list[list[tuple[str, float]]]:
         """Up to `count` translations of each sentence with their scores, best first."""
-        tokens, parts, found, copies, spellings, texts = self.search(sentences, count, beam, terms)
-        writer = Writer(self.source, self.target, spellings)
-        given = map(texts.get, found.steps.ids.tolist())
+        searched = self.search(sentences, count, beam, terms)
+        writer, found = Writer(self.source, self.target, searched.spellings), searched.derivations
+        given = map(searched.term_texts.get, found.steps.ids.tolist())
         spans, phrases = found.spans.tolist(), found.phrases.lists()
-        steps = list(zip(spans, phrases, copies.tolist(), given, strict=True))
+        steps = list(zip(spans, phrases, searched.copies.tolist(), given, strict=True))
         results: list[dict[str, float]] = [{} for _ in sentences]
         cuts = pairwise(found.steps.offsets.tolist())
         for n, score, (a, b) in zip(found.sentences, found.scores.tolist(), cuts, strict=True):
-            text = writer.write(tokens[n], parts[n], steps[a:b])
+            text = writer.write(searched.tokens[n], searched.roles[n], steps[a:b])
             results[n].setdefault(text or sentences[n], score)  # Every word may have been dropped.
-        for n in np.flatnonzero(self._are_foreign(tokens)).tolist():
+        for n in np.flatnonzero(searched.is_foreign).tolist():
             if not terms.find(sentences[n]):
                 results[n] = {sentences[n]: 0}
         return [list(result.items()) for result in results]
@@ -110,7 +111,9 @@ class Direction:
         first = found.phrases.first_ids()
         copies = np.isin(found.steps.ids, copying + self.decoder.table.targets.size)
         copies |= (first >= UNKNOWN) & (first < FIRST_WORD)
-        return Searched(tokens, parts, found, copies, spellings, texts)
+        is_plain = np.array([is_word(key) and not form[0].isupper() for form, key in flat], bool)
+        is_foreign = self._foreign(text, is_plain, self._is_weak[known.ids])
+        return Searched(tokens, parts, found, copies, spellings, texts, is_foreign)
 
     def _names(self, parts: list[Role], text: Rows, known: Rows, is_term: np.ndarray) -> np.ndarray:
         """For each token, whether it is a name."""
@@ -121,11 +124,6 @@ class Direction:
         # A first name that opens the sentence.
         is_name[:-1] |= is_name[1:] & (known.ids[:-1] == UNKNOWN) & opens[:-1]
         return is_name
-
-    def _are_foreign(self, tokens: list[list[Token]]) -> np.ndarray:
-        text = Rows.of(map(self.source.encode, tokens))
-        is_plain = [is_word(key) and not form[0].isupper() for own in tokens for form, key in own]
-        return self._foreign(text, np.array(is_plain, bool), self._is_weak[self._known(text).ids])
 
     def _extra_table(self, needs: list[tuple[str, bool]], spellings: dict[str, str]) -> PhraseTable:
         guessed = [need for need in needs if not (need[1] and self.kinship.copies_names)]
