@@ -52,6 +52,10 @@ class Best:
             self._weights = {k: v.to("cpu", copy=True) for k, v in self.model.state_dict().items()}
         return Verdict(self.criterion.name, score, kept, [*samples, *faults])
 
+    def recall(self) -> None:
+        """Give the network its best weights back."""
+        self.model.load_state_dict(self._weights)
+
     def state(self) -> dict[str, Any]:
         choices = {to: vars(choice) for to, choice in self.folder.choices.items()}
         notes = self.folder.training
@@ -63,5 +67,5 @@ class Best:
         self.folder.training = state["notes"]
         self.folder.choices = {to: Choice(**c) for to, c in state.get("choices", {}).items()}
         if self._weights:
-            self.model.load_state_dict(self._weights)
+            self.recall()
             self._save(self.out)

@@ -31,6 +31,7 @@ from anchorkit.pipeline.output import SCRATCH
 from anchorkit.pipeline.prepared import Prepared, inherit, lesson_role, prepare
 from anchorkit.pipeline.pretraining import pretraining_stage
 from anchorkit.pipeline.referee import FEWEST_LINES
+from anchorkit.pipeline.relearning import Relearning
 from anchorkit.pipeline.settings import Settings
 from anchorkit.pipeline.supervisor import Stage, Supervisor
 from anchorkit.pipeline.teaching import Teacher
@@ -100,7 +101,12 @@ def train_network(
         teacher = ModelFolder.load(out, "statistical")
     translator = _translator(prepared, settings, materials, anchorers, teacher)
     best = Best(translator, _criterion(prepared), out)
-    stages = [Stage("translation", recipe, objectives, model.loss, best.validate)]
+    relearning = Relearning(best, prepared, settings.minutes)
+    stages = [
+        Stage(
+            "translation", recipe, objectives, model.loss, best.validate, spare=relearning.seconds
+        )
+    ]
     if settings.pretrains:
         stages.insert(0, pretraining_stage(prepared, materials, texts, settings, out, team))
 
@@ -116,6 +122,7 @@ def train_network(
                 start_by_reading_neighbours(model)
         team.spread(list(model.state_dict().values()))
     supervisor.run(stages)
+    team.led(lambda: relearning.run(supervisor.seconds_left, say))
 
 
 def _prepare(

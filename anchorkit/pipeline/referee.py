@@ -7,7 +7,7 @@ from anchorkit.translator import Translator
 
 # The BLEU of the network's translations against its teacher's.
 _LEAST_AGREEMENT, _FULL_AGREEMENT = 20, 60
-_LEAST_WEIGHT, _FULL_WEIGHT = 0.2, 0.8  # Less would change too little to be worth the time.
+LEAST_WEIGHT, _FULL_WEIGHT = 0.2, 0.8  # Less would change too little to be worth the time.
 FEWEST_LINES = 100  # On fewer, one system could beat another by luck.
 _MOST_LOSS = 0.5  # In BLEU, by rescoring. The teacher was tuned on the dev set, so it starts ahead.
 
@@ -23,7 +23,7 @@ class Referee:
         lines = self.lines[source]
         agreement = bleu(network(lines, to), self.teacher(lines, to), to)
         earned = _FULL_WEIGHT * min(1, agreement / _FULL_AGREEMENT) ** 3
-        weight = round(max(_LEAST_WEIGHT, earned), 3)
+        weight = round(max(LEAST_WEIGHT, earned), 3)
         if choice := self._by_test(network, source, to, weight):
             return choice
         if agreement < _LEAST_AGREEMENT:

@@ -45,6 +45,7 @@ class Stage:
     loss: Loss
     judge: Callable[[int], Verdict]  # Given the run's updates so far.
     finish: Callable[[], None] = lambda: None
+    spare: Callable[[], float] = lambda: 0  # Seconds to leave, given the verdicts so far.
 
 
 @dataclass
@@ -101,6 +102,11 @@ class Supervisor:
     def updates(self) -> int:
         return self.place.earlier_updates + self.loop.schedule.updates
 
+    @property
+    def seconds_left(self) -> float:
+        closing = _CLOSING_SECONDS + REPORT_SECONDS + _TEACHER_SECONDS * self.settings.is_taught
+        return self.settings.deadline(self.started) - closing - time.monotonic()
+
     def _loop(self, is_last: bool) -> Loop:
         settings, team, device = self.settings, self.team, self.model.device
         recipe = self.stage.recipe
@@ -109,9 +115,7 @@ class Supervisor:
             left = settings.steps - self.place.earlier_updates
             steps = max(1, int(share * left))
         if settings.minutes is not None:
-            closing = _CLOSING_SECONDS + REPORT_SECONDS + _TEACHER_SECONDS * settings.is_taught
-            deadline = settings.deadline(self.started) - closing
-            seconds = team.led(lambda: share * (deadline - time.monotonic()))
+            seconds = team.led(lambda: share * self.seconds_left)
         precision, seed = fast_precision(device), hash((settings.seed, self.place.stage, team.rank))
         torch.manual_seed(seed)  # For a GPU's generator. The loop seeds the CPU's.
         return Loop(
@@ -157,6 +161,7 @@ class Supervisor:
         if self.divergence.bad and self.team.led(lambda: self.best.score > -math.inf):
             return -math.inf  # It must not replace the best model, even by a lucky score.
         verdict = self.team.led(lambda: judge(self.updates))
+        self.loop.schedule.spared = self.team.led(self.stage.spare)
         self._record({verdict.name: verdict.score})
         if self.journal:
             self.journal.report(self.stage.name, self.updates, self.loop.schedule, verdict)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from anchorkit.dictionary.lexicon import Lexicon
+from anchorkit.evaluation.criteria import Translate
 from anchorkit.pipeline.inputs import Inputs, Lines
 from anchorkit.statistical.translation.anchors import rare_word_anchors
 from anchorkit.statistical.translation.decoder import QUICK_BEAM
@@ -43,23 +44,31 @@ class Teacher:
         seconds = max(1, _SHARE * (self.deadline - time.monotonic()))
         stop = time.monotonic() + seconds
         most = min(MOST_LESSON_WORDS, words, seconds * _WORDS_A_SECOND)
-        real, others = {}, dict(zip(inputs.surveys, reversed(inputs.surveys), strict=True))
+        real = {}
         for code, survey in inputs.surveys.items():
             excluded = set(held_out[code])
             lines = evenly_spaced(inputs.paths[code], survey, most)
             real[code] = plain_sentences(line for line in lines if line not in excluded)
             real[code] = _teachable(real[code] or plain_sentences(survey.sample), vocabulary)
             random.Random(self.seed).shuffle(real[code])
+        return translate_in_turns(real, self._translate, stop)
 
-        made: Lines = {code: [] for code in real}
-        for start in range(0, max(map(len, real.values())), _TURN):
-            for code, sentences in real.items():
-                if turn := sentences[start : start + _TURN]:
-                    found = self.system.directions[others[code]].translate(turn, 1, QUICK_BEAM)
-                    made[code] += [text for [(text, _)] in found]
-            if time.monotonic() > stop:
-                break
-        return {c: {c: real[c][: len(made[c])], others[c]: made[c]} for c in real}
+    def _translate(self, sentences: list[str], to: str) -> list[str]:
+        found = self.system.directions[to].translate(sentences, 1, QUICK_BEAM)
+        return [text for [(text, _)] in found]
+
+
+def translate_in_turns(real: Lines, translate: Translate, stop: float) -> dict[str, Lines]:
+    """For each language, the sentences that were reached by `stop`, beside their translations."""
+    others = dict(zip(real, reversed(real), strict=True))
+    made: Lines = {code: [] for code in real}
+    for start in range(0, max(map(len, real.values())), _TURN):
+        for code, sentences in real.items():
+            if turn := sentences[start : start + _TURN]:
+                made[code] += translate(turn, others[code])
+        if time.monotonic() > stop:
+            break
+    return {c: {c: real[c][: len(made[c])], others[c]: made[c]} for c in real}
 
 
 def _teachable(sentences: list[str], vocabulary: Vocabulary) -> list[str]:

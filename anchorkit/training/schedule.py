@@ -29,6 +29,7 @@ class Schedule:
         self.steps, self.seconds = steps, seconds
         self.updates = 0
         self.elapsed = 0.0  # As of the last tick.
+        self.spared = 0.0  # Seconds of the budget that are for work after the last update.
         self._clock, self._ticked = clock, clock()
         self._steady = _STEADY
         self._validations, self._stale, self._best = 0, 0, -math.inf
@@ -54,7 +55,7 @@ class Schedule:
     @property
     def progress(self) -> float:
         if self.seconds is not None:
-            return min(1, self.elapsed / max(self.seconds - self._reserve, 1e-9))
+            return min(1, self.elapsed / max(self.seconds - self._reserve - self.spared, 1e-9))
         if self.steps is not None:
             return self.updates / self.steps
         return min(self._steady, self.updates / (self.interval * 2 * _VALIDATIONS))

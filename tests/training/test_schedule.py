@@ -41,7 +41,8 @@ def test_a_budget_of_steps_is_met_exactly():
     assert rates[0] == 0.2 and max(rates) == 1 and 0 < rates[-1] < 0.02
 
 
-def test_a_deadline_is_met():
+@pytest.mark.parametrize("spared", [0, 30])
+def test_a_deadline_is_met(spared):
     clock = SimpleNamespace(now=0.0)
 
     def tick():
@@ -50,10 +51,12 @@ def test_a_deadline_is_met():
 
     def slow_score(_):
         clock.now += 2
+        schedule.spared = spared
         return 0.0
 
-    _, _, validations = run(Schedule(1.0, 5, 7, seconds=100, clock=tick), slow_score)
-    assert 98 < clock.now <= 100 and 2 <= len(validations) < 10
+    schedule = Schedule(1.0, 5, 7, seconds=100, clock=tick)
+    _, _, validations = run(schedule, slow_score)
+    assert 98 < clock.now + spared <= 100 and 2 <= len(validations) < 10
 
 
 def test_without_a_budget_the_rate_holds_until_the_score_stalls():

@@ -28,9 +28,15 @@ _LONGEST_PHRASE = 4
 _SUPERVISED_REACH = 6  # Real pairs show which long moves are right.
 # In so few pairs, the HMM's liking for the next word would outweigh the words themselves.
 _FEW_PAIRS, _ROUNDS_FOR_FEW_PAIRS = 200, {"model1_rounds": 10, "hmm_rounds": 1}
-_LENGTH_SAMPLE = 4000  # Words.
+LENGTH_SAMPLE = 4000  # Words.
 _SPELLER_SECONDS = 10  # With less time left than this, words in another script are only copied.
 _GUESSES_A_SECOND = 600
+
+
+def realigned(first: Rows, second: Rows) -> PhrasePairs:
+    """The phrase pairs of a text and a machine's translation of it, which is easy to align."""
+    bitext = Bitext.aligned(first, second, model1_rounds=2, hmm_rounds=2, threshold=0.6)
+    return bitext.phrase_pairs(_LONGEST_PHRASE)
 
 
 class Learner:
@@ -78,16 +84,14 @@ class Learner:
             own.affixes,
             self.kinships[source],
         )
-        sample = own.text.sample(_LENGTH_SAMPLE, self._random)
+        sample = own.text.sample(LENGTH_SAMPLE, self._random)
         return with_length(direction, sample, self.length_ratio ** (-1 if source else 1))
 
     def back_translate(self, direction: Direction, source: int, words: int) -> PhrasePairs:
         """The phrase pairs of a sample of one text and its translation, aligned afresh."""
         text = self.sides[source].text.sample(words, self._random)
         both = [text, direction.search_ids(text, beam=QUICK_BEAM).text]
-        first, second = both[::-1] if source else both
-        bitext = Bitext.aligned(first, second, model1_rounds=2, hmm_rounds=2, threshold=0.6)
-        return bitext.phrase_pairs(_LONGEST_PHRASE)
+        return realigned(*(both[::-1] if source else both))
 
     def parallel_pairs(self, first: Rows, second: Rows) -> PhrasePairs:
         """The phrase pairs of sentences that really translate each other. They set the length."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from anchorkit.statistical.translation.phrases import (
+    COLUMNS,
     COUNT,
     SOURCE_TURNS,
     WORD_SCORES,
@@ -18,6 +19,7 @@ FEATURES = ("direct", "channel", "word_direct", "word_channel", "rarity")
 OPTIONS = 20  # The most translations of one phrase.
 
 _BACKOFF_COUNT = 2.0  # A phrase seen this often counts as much as its words do.
+_LEAST_COUNT = 1e-7  # A smaller one leaves no trace in float32 rarity.
 _INSERTED_WORDS, _DROPPED_WORDS = 20, 150
 _RAREST_OPTION, _RAREST_LOOSE = np.log([1e-3, 0.02])
 _USUAL_TURNS = np.array([0.8, 0.1, 0.1] * 2)
@@ -71,6 +73,17 @@ class PhraseTable(NamedTuple):
             Rows.of(target for target, _ in entries),
             np.array([features for _, features in entries], np.float32).reshape(-1, len(FEATURES)),
         )
+
+    def pairs(self) -> PhrasePairs:
+        """What `score` kept of its pairs. Each takes its source phrase's turns."""
+        entries = np.arange(self.starts[FIRST_WORD - UNKNOWN], self.targets.size)
+        phrases = np.repeat(np.arange(self.sources.size), np.diff(self.starts))[entries]
+        features = self.features[entries]
+        sums = np.zeros((len(entries), COLUMNS), np.float32)
+        sums[:, COUNT], sums[:, WORD_SCORES] = 1, features[:, 2:4]
+        sums[:, SOURCE_TURNS] = np.exp(self.turns[phrases]) - _RAREST_TURN
+        sums *= np.maximum(1 / features[:, 4:] - 1, _LEAST_COUNT)
+        return PhrasePairs(self.sources.take(phrases), self.targets.take(entries), sums)
 
     def followed_by(self, other: "PhraseTable") -> "PhraseTable":
         """Both are tables `of_words`. The other's words and entries are numbered after these."""
