@@ -54,6 +54,10 @@ class Team:
             torch.cuda.set_device(card)
         ours = not distributed.is_initialized()
         if ours:
+            # Imported later, as optimisers do, this would keep the group in its default arguments.
+            # The group's threads would then outlive Python, and could abort the process at exit.
+            import torch.distributed.nn
+
             backend = "cpu:gloo,cuda:nccl" if on_gpu else "gloo"
             # The store outlives a group, and still holds the addresses that the last one used.
             store, rank, size = _meeting_place()

@@ -107,6 +107,18 @@ for late in (0, 1, 0):
     torchrun(program=[script])
 
 
+def test_the_group_ends_with_the_team(tmp_path):
+    (script := tmp_path / "script.py").write_text("""
+import weakref, torch
+from anchorkit.team import Team
+with Team.join("cpu"):
+    group = weakref.ref(torch.distributed.group.WORLD)
+    torch.optim.Adam([torch.zeros(1)])
+assert group() is None
+""")
+    torchrun(program=[script])
+
+
 def test_a_team_trains_and_outlives_a_death(tmp_path):
     options = quick(tmp_path)
     flags = ["train", "--method=biview", "--pretrain=acp", "--steps=60", "--device=cpu"]
